@@ -1,0 +1,1 @@
+"""Comparing templates: shortlist, pairing, warp, overlay and score."""

@@ -1,0 +1,1 @@
+"""How much a picture is worth as evidence, and how to take a better one."""

@@ -1,0 +1,1 @@
+"""From a grey picture to ridges, minutiae and a template."""

@@ -1,0 +1,1 @@
+"""Synthetic fingers and ballprints, with exact ground truth."""
