@@ -21,7 +21,8 @@ def default_key(tmp_path_factory, monkeypatch):
     """Where the default key goes, so that no test touches the developer's own."""
     home = tmp_path_factory.mktemp("config")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home))
-    monkeypatch.delenv("RIDGEGATE_KEY_FILE", raising=False)
+    for variable in "RIDGEGATE_KEY_FILE", "RIDGEGATE_MODELS", "NOTIFY_SOCKET":
+        monkeypatch.delenv(variable, raising=False)
     return home / "ridgegate" / "key"
 
 

@@ -1,0 +1,93 @@
+"""A unit's settings: one TOML file, with one table for each dataclass here."""
+
+import math
+import tomllib
+from dataclasses import dataclass, is_dataclass
+from pathlib import Path
+from types import NoneType
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+
+from ridgegate.errors import UsageError
+from ridgegate.kinds import Kind, ResolutionMethod
+
+ModeName = Literal["field", "kiosk", "headless"]
+DisplayDriver = Literal["none", "terminal", "png", "ssd1306", "sh1106", "st7789"]
+
+
+@dataclass(frozen=True)
+class CaptureSettings:
+    kind: Kind | None = None  # None, here and below, leaves the choice to the mode
+    keep_images: bool | None = None
+    resolution: ResolutionMethod = "auto"
+    interval_s: float = 1.0
+
+
+@dataclass(frozen=True)
+class CameraSettings:
+    calibration_ppi: float | None = None
+    focus_dioptres: float | None = None
+    timeout_s: float = 5.0
+
+
+@dataclass(frozen=True)
+class DisplaySettings:
+    driver: DisplayDriver | None = None
+    quarter_turns: Literal[0, 1, 2, 3] = 0
+    i2c_address: int = 0x3C
+    png_file: Path = Path("screen.png")
+    font_file: Path | None = None
+
+
+@dataclass(frozen=True)
+class Configuration:
+    capture: CaptureSettings = CaptureSettings()
+    camera: CameraSettings = CameraSettings()
+    display: DisplaySettings = DisplaySettings()
+
+
+def load_configuration(path: Path | None) -> Configuration:
+    """The defaults where there is no path. Unknown keys and wrong values raise `UsageError`."""
+    if path is None:
+        return Configuration()
+    try:
+        with path.open("rb") as file:
+            configuration: Configuration = _checked(tomllib.load(file), Configuration, "")
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from error
+    except ValueError as error:
+        raise UsageError(f"{path}: {error}") from error
+    return configuration
+
+
+def _checked(value: object, wanted: Any, name: str) -> Any:
+    """A TOML value as the type that its field is annotated with."""
+    if NoneType in get_args(wanted):
+        wanted = get_args(wanted)[0]
+    if is_dataclass(wanted):
+        return _checked_table(value, wanted, name)
+    if get_origin(wanted) is Literal:
+        choices = get_args(wanted)
+        if type(value) is not type(choices[0]) or value not in choices:
+            raise UsageError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}")
+        return value
+    written_as, in_words = _WRITTEN_AS[wanted]
+    if type(value) not in written_as or (wanted is float and not 0 < wanted(value) < math.inf):
+        raise UsageError(f"{name} must be {in_words}, not {value!r}")
+    return wanted(value)
+
+
+def _checked_table(table: object, wanted: Any, name: str) -> Any:
+    if not isinstance(table, dict):
+        raise UsageError(f"{name} must be a table, headed [{name}]")
+    types, prefix = get_type_hints(wanted), f"{name}." if name else ""
+    if unknown := sorted(table.keys() - types.keys()):
+        raise UsageError(f"unknown setting {prefix}{unknown[0]}; known are {', '.join(types)}")
+    return wanted(**{key: _checked(table[key], types[key], prefix + key) for key in table})
+
+
+_WRITTEN_AS: dict[Any, tuple[tuple[type, ...], str]] = {
+    bool: ((bool,), "true or false"),
+    int: ((int,), "a whole number"),
+    float: ((int, float), "a number above 0"),
+    Path: ((str,), "a path in quotes"),
+}

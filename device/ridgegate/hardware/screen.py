@@ -1,0 +1,86 @@
+"""What a status display says, and how it is drawn on a small panel."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from PIL import Image, ImageDraw, ImageFont
+
+from ridgegate.errors import HardwareError
+from ridgegate.text import printable
+
+Tone = Literal["good", "bad", "unsure", "neutral"]
+Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
+
+_BANNER_COLOURS: dict[Tone, str] = {
+    "good": "#3ddc84",
+    "bad": "#ff6b5e",
+    "unsure": "#ffc933",
+    "neutral": "#d8dee6",
+}
+_BITMAP_TEXT_PX = 11  # at this size, on one bit, an outline font runs its words together
+
+
+@dataclass(frozen=True)
+class Screen:
+    """The headline carries the verdict by itself; the tone's colour only repeats it."""
+
+    headline: str
+    lines: tuple[str, ...] = ()
+    tone: Tone = "neutral"
+
+
+def draw_screen(
+    screen: Screen, size: tuple[int, int], mode: str, font_file: Path | None = None
+) -> Image.Image:
+    """`mode` is Pillow's: "1" for an OLED, "RGB" for an LCD."""
+    image = Image.new(mode, size)
+    draw = ImageDraw.Draw(image)
+    width, height = size
+    margin, banner = width // 40, min(height * 3 // 8, width // 4)
+    room = width - 2 * margin
+
+    colour = "white" if mode == "1" else _BANNER_COLOURS[screen.tone]
+    draw.rectangle((0, 0, width, banner - 1), colour)
+    for headline_px in range(banner * 7 // 8, _BITMAP_TEXT_PX, -1):
+        font = _font(font_file, headline_px)
+        if draw.textlength(screen.headline, font) <= room:
+            break
+    draw.text((width / 2, banner / 2), screen.headline, "black", font, anchor="mm")
+
+    text_px = max(_BITMAP_TEXT_PX, min(size) // 10)
+    font, pitch = _font(font_file, text_px), text_px * 6 // 5
+    top = banner + height // 50
+    # Spelt out where the font lacks them, or two different IDs would show as the same boxes.
+    encoding = "utf-8" if font_file else "ascii"
+    lines = [printable(line).encode(encoding, "backslashreplace").decode() for line in screen.lines]
+    rows = [row for line in lines for row in _wrapped(line, draw, font, room)]
+    fitting = (height - top) // pitch
+    if len(rows) > fitting:
+        rows[fitting - 1 :] = [rows[fitting - 1][:-3] + "..."]
+    for number, row in enumerate(rows):
+        draw.text((margin, top + number * pitch), row, "white", font)
+    return image
+
+
+def _wrapped(line: str, draw: ImageDraw.ImageDraw, font: Font, room_px: int) -> list[str]:
+    """Broken at spaces, and inside a word only if it is wider than the panel."""
+    rows = [""]
+    for character in line:
+        rows[-1] += character
+        if draw.textlength(rows[-1].rstrip(), font) > room_px:
+            head, space, tail = rows[-1].rpartition(" ")
+            rows[-1:] = [head, tail] if space else [tail[:-1], character]
+    return rows
+
+
+@cache
+def _font(file: Path | None, size_px: int) -> Font:
+    if file is None:
+        small = size_px <= _BITMAP_TEXT_PX
+        return ImageFont.load_default_imagefont() if small else ImageFont.load_default(size_px)
+    try:
+        return ImageFont.truetype(file, size_px)
+    except OSError as error:
+        raise HardwareError(f"cannot read the font {file}: {error}") from error

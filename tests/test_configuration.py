@@ -1,0 +1,48 @@
+import re
+from dataclasses import asdict
+from pathlib import Path
+
+import pytest
+
+from ridgegate.configuration import Configuration, load_configuration
+from ridgegate.errors import UsageError
+
+EXAMPLE = Path(__file__).parents[1] / "systemd" / "ridgegate.toml"
+
+
+def test_the_example_holds_the_defaults():
+    assert load_configuration(EXAMPLE) == Configuration() == load_configuration(None)
+
+
+def test_the_example_shows_every_setting(tmp_path):
+    file = tmp_path / "all.toml"
+    file.write_text(re.sub(r"(?m)^# (\w+ = )", r"\1", EXAMPLE.read_text()))
+    tables = asdict(load_configuration(file))
+    assert tables["camera"]["calibration_ppi"] == 900
+    assert None not in [value for table in tables.values() for value in table.values()]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[camra]", "unknown setting camra"),
+        ("[camera]\nppi = 5", "unknown setting camera.ppi"),
+        ("camera = 5", "camera must be a table"),
+        ("[camera]\ncalibration_ppi = '900'", "calibration_ppi must be a number above 0"),
+        ("[camera]\ntimeout_s = 0", "timeout_s must be a number above 0"),
+        ("[camera]\ntimeout_s = nan", "timeout_s must be a number above 0"),
+        ("[capture]\nkeep_images = 'no'", "keep_images must be true or false"),
+        ("[capture]\nkind = 'toe'", "kind must be one of print, mark"),
+        ("[display]\nquarter_turns = true", "quarter_turns must be one of 0, 1, 2, 3"),
+        ("[display", "line 1|end of document"),
+    ],
+)
+def test_a_wrong_setting_is_named(tmp_path, text, cause):
+    (tmp_path / "unit.toml").write_text(text)
+    with pytest.raises(UsageError, match=rf"unit\.toml: .*({cause})"):
+        load_configuration(tmp_path / "unit.toml")
+
+
+def test_a_missing_file_is_not_taken_for_the_defaults(tmp_path):
+    with pytest.raises(UsageError, match="No such file"):
+        load_configuration(tmp_path / "absent.toml")
