@@ -13,14 +13,25 @@ if TYPE_CHECKING:
     from ridgegate.lookup import Candidate, Lookup
     from ridgegate.pipeline import Analysis, analyze, compare
     from ridgegate.store.gallery import Gallery
+    from ridgegate.store.impressions import Enrolment
 
 __version__ = "0.1.0"
-__all__ = ["Analysis", "Candidate", "Gallery", "Lookup", "RidgegateError", "analyze", "compare"]
+__all__ = [
+    "Analysis",
+    "Candidate",
+    "Enrolment",
+    "Gallery",
+    "Lookup",
+    "RidgegateError",
+    "analyze",
+    "compare",
+]
 
 # Imported at first use, so that `ridgegate --help` does not wait for numpy and onnxruntime.
 _HOMES = {
     "Analysis": "pipeline",
     "Candidate": "lookup",
+    "Enrolment": "store.impressions",
     "Gallery": "store.gallery",
     "Lookup": "lookup",
     "RidgegateError": "errors",

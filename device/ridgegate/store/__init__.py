@@ -1,0 +1,1 @@
+"""What a unit keeps in its data folder: the gallery, its captures and the score log."""
