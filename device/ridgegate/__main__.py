@@ -1,0 +1,3 @@
+from ridgegate.cli import main
+
+main()

@@ -1,0 +1,51 @@
+"""The `ridgegate` command. Commands import the engine when they run, so that --help is quick."""
+
+import logging
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from ridgegate import __version__
+from ridgegate.cli import demo, gallery, log, lookups, prints, run
+from ridgegate.cli.output import complain
+from ridgegate.errors import RidgegateError, UsageError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # they would print local variables: IDs and keys
+)
+for command in (
+    demo.demo,
+    prints.score,
+    prints.compare,
+    gallery.enroll,
+    lookups.identify,
+    lookups.verify,
+    run.run,
+):
+    app.command()(command)
+app.add_typer(gallery.app, name="gallery")
+app.add_typer(log.app, name="log")
+
+
+@app.callback(invoke_without_command=True)
+def _before_any_command(
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Says whether a friction-ridge print is worth keeping, and whose it is."""
+    if version:
+        print(f"ridgegate {__version__}")
+        raise typer.Exit
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    logging.basicConfig(format="ridgegate: %(message)s")
+    try:
+        app(arguments, prog_name="ridgegate")
+    except RidgegateError as error:
+        complain(str(error))
+        sys.exit(2 if isinstance(error, UsageError) else 1)

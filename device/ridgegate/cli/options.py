@@ -1,0 +1,43 @@
+"""The arguments and options that commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ridgegate.kinds import Kind, ResolutionMethod
+
+# A path that cannot be read is that input's failure, not a wrong call.
+Paths = Annotated[
+    list[Path], Argument(metavar="PATH...", readable=False, help="Pictures, or folders of them.")
+]
+Data = Annotated[Path, Option("--data", metavar="DIR", help="The data folder.")]
+Key = Annotated[
+    Path | None,
+    Option(
+        "--key",
+        metavar="FILE",
+        readable=False,
+        help="The gallery's key. [default: $RIDGEGATE_KEY_FILE, or ~/.config/ridgegate/key]",
+    ),
+]
+Subject = Annotated[str, Option("--subject", metavar="ID", help="The subject's ID.")]
+Ppi = Annotated[
+    float | None, Option("--ppi", metavar="PPI", help="The pictures' resolution, if it is known.")
+]
+KindOption = Annotated[
+    Kind, Option("--kind", help="A scan or inked print, a latent mark, a finger itself, a foot.")
+]
+Resolution = Annotated[
+    ResolutionMethod, Option("--resolution", help="How to find a resolution that is not given.")
+]
+ModelsFolder = Annotated[
+    Path | None,
+    Option(
+        "--models",
+        metavar="DIR",
+        envvar="RIDGEGATE_MODELS",
+        help="Retrained models, instead of those that ship.",
+    ),
+]
+Json = Annotated[bool, Option("--json", help="Write one JSON object a line.")]

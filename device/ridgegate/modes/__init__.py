@@ -1,0 +1,1 @@
+"""The one capture loop, and the modes that run on it."""
