@@ -67,5 +67,5 @@ def test_ids_beyond_the_font_stay_distinct():
 
 def test_long_text_stays_on_the_panel():
     lit = np.array(draw_screen(Screen("NOT FOUND", ("W" * 200,)), (128, 64), "1"))
-    assert lit[:24, [0, -1]].all()  # the banner's ends
-    assert lit[26:].any() and not lit[26:, -1].any()
+    assert lit[:21, [0, -1]].all()  # the banner's ends
+    assert lit[21:].any() and not lit[21:, -1].any()

@@ -9,7 +9,7 @@ from ridgegate.kinds import Kind, ResolutionMethod
 
 # A path that cannot be read is that input's failure, not a wrong call.
 Paths = Annotated[
-    list[Path], Argument(metavar="PATH...", readable=False, help="Pictures, or folders of them.")
+    list[Path], Argument(readable=False, help="Pictures, or folders of them.")
 ]
 Data = Annotated[Path, Option("--data", metavar="DIR", help="The data folder.")]
 Key = Annotated[
@@ -29,7 +29,7 @@ KindOption = Annotated[
     Kind, Option("--kind", help="A scan or inked print, a latent mark, a finger itself, a foot.")
 ]
 Resolution = Annotated[
-    ResolutionMethod, Option("--resolution", help="How to find a resolution that is not given.")
+    ResolutionMethod, Option("--resolution", help="How to find the resolution; none and rlaps ignore --ppi.")
 ]
 ModelsFolder = Annotated[
     Path | None,

@@ -20,6 +20,7 @@ _BANNER_COLOURS: dict[Tone, str] = {
     "neutral": "#d8dee6",
 }
 _BITMAP_TEXT_PX = 11  # at this size, on one bit, an outline font runs its words together
+_BITMAP_PITCH_PX = 10
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def draw_screen(
     image = Image.new(mode, size)
     draw = ImageDraw.Draw(image)
     width, height = size
-    margin, banner = width // 40, min(height * 3 // 8, width // 4)
+    margin, banner = width // 40, min(height // 3, width // 4)
     room = width - 2 * margin
 
     colour = "white" if mode == "1" else _BANNER_COLOURS[screen.tone]
@@ -50,7 +51,8 @@ def draw_screen(
     draw.text((width / 2, banner / 2), screen.headline, "black", font, anchor="mm")
 
     text_px = max(_BITMAP_TEXT_PX, min(size) // 10)
-    font, pitch = _font(font_file, text_px), text_px * 6 // 5
+    font = _font(font_file, text_px)
+    pitch = text_px * 6 // 5 if isinstance(font, ImageFont.FreeTypeFont) else _BITMAP_PITCH_PX
     top = banner + height // 50
     # Spelt out where the font lacks them, or two different IDs would show as the same boxes.
     encoding = "utf-8" if font_file else "ascii"
