@@ -49,3 +49,8 @@ def sampled(image: Array, at_px: Array, step_px: float, method: int = cv2.INTER_
     """A map's values at a 2-D array of pixel positions; zero outside it."""
     cells = np.ascontiguousarray((at_px + (0.5 + 0.5j)) / step_px - (0.5 + 0.5j), np.complex64)
     return cv2.remap(image, cells.view(np.float32).reshape(*cells.shape, 2), None, method)  # type: ignore[call-overload,no-any-return]
+
+
+def squared_length(z: Array) -> Array:
+    result: Array = z.real * z.real + z.imag * z.imag
+    return result

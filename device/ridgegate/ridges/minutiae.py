@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 import cv2
 import numpy as np
 
-from ridgegate.arrays import TAU, Array, resized, turn, wrapped
+from ridgegate.arrays import TAU, Array, resized, wrapped
 from ridgegate.ridges.maps import FLOW_STEP_PX, WAVE_STEP_PX, RidgeMaps, phasor
 
 MIN_QUALITY = 0.25
@@ -63,9 +63,9 @@ def select_minutiae(spirals: Spirals, period_px: float, limit: int) -> Spirals:
     return spirals.take(np.flatnonzero(keep)[:limit])
 
 
-def is_ending(maps: RidgeMaps, spirals: Spirals, period_px: float) -> Array:
+def is_ending(maps: RidgeMaps, at_px: Array, frame_px: Array) -> Array:
     """Whether the line that starts at each spiral is dark; if light, the dark one forks."""
-    tip = spirals.at_px + 0.45 * period_px * turn(spirals.angle_rad)
+    tip = at_px + 0.45 * frame_px
     rows, columns = maps.wave.shape[:2]
     row = np.clip((tip.imag + 0.5) // WAVE_STEP_PX, 0, rows - 1).astype(int)
     column = np.clip((tip.real + 0.5) // WAVE_STEP_PX, 0, columns - 1).astype(int)

@@ -87,6 +87,11 @@ def _wood(rng: Generator) -> Array:
     return ramp(rng.uniform(0.05, 0.25) * fibres + rng.uniform(0, 0.4) * rings)
 
 
+def _brushed(rng: Generator) -> Array:
+    streaks = noise(rng, (int(log_uniform(rng, 3, 30)), SHAPE[1]), log_uniform(rng, 1, 6))
+    return ramp(log_uniform(rng, 0.08, 0.3) * cv2.resize(streaks, SHAPE))
+
+
 def _mottle(rng: Generator) -> Array:
     grain = noise(rng, SHAPE, log_uniform(rng, 1, 7)) + rng.random() * noise(rng, SHAPE, 12)
     return ramp(grain * log_uniform(rng, 0.15, 0.8))
@@ -113,5 +118,5 @@ def _artwork(rng: Generator) -> Array:
 _PATTERNS: tuple[Callable[[Generator], Array], ...] = (
     *[_text] * 5,
     *(_lines, _lines, _grid, _security_print, _barcode),
-    *(_wood, _wood, _mottle, _mottle, _weave, _leather, _scratches, _artwork),
+    *(_wood, _wood, _brushed, _brushed, _mottle, _mottle, _weave, _leather, _scratches, _artwork),
 )

@@ -39,11 +39,13 @@ def crop(skin: Skin, rng: Generator) -> Impression:
     x, y = rng.uniform(-0.6, 0.6, 2)
     contact = skin.centre_px + complex(x * skin.radii_px.real, y * skin.radii_px.imag)
     radius = rng.uniform(55, 130) if medium == "powder" else rng.uniform(80, 260)
-    away = 3 if rng.random() < 0.03 else rng.uniform(0, 0.85)
+    # Within the contact, on its rim, or on the bare surface beside it.
+    aways = rng.uniform(0, 85), radius * rng.uniform(0.8, 1.5), 4 * radius
+    away = rng.choice(aways, p=[0.68, 0.22, 0.1] if medium == "powder" else [0.9, 0.08, 0.02])
     spread = 0.3 if rng.random() < 0.2 else 0.12
     placement = Placement(
         (CROP_PX, CROP_PX),
-        contact + direction(rng) * away * (radius if away > 1 else min(radius, 100)),
+        contact + direction(rng) * away,
         rng.uniform(0, TAU),
         float(np.clip(rng.lognormal(0, spread), 0.58, 1.8)),
         strain=rng.uniform(0, 1.2),
