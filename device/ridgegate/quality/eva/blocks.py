@@ -165,4 +165,5 @@ def _width_ratios(ridge: Array) -> Array:
     widths = np.diff(edge)
     paired = block[:-2] == block[2:]
     ratios = widths[:-1][paired] / widths[1:][paired]
-    return np.where(ridge[block, edge + 1][:-2][paired], ratios, 1 / ratios)
+    alike: Array = np.where(ridge[block, edge + 1][:-2][paired], ratios, 1 / ratios)
+    return alike

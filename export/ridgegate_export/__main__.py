@@ -1,0 +1,3 @@
+from ridgegate_export.cli import main
+
+main()

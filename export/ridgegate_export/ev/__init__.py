@@ -1,0 +1,1 @@
+"""Evidential value models from an agency's own decisions."""

@@ -1,0 +1,1 @@
+"""Users' pictures, and the sheets that describe them."""

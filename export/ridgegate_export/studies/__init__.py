@@ -1,0 +1,1 @@
+"""Two published comparisons, to rerun on any data."""
