@@ -59,7 +59,7 @@ def load_configuration(path: Path | None) -> Configuration:
     return configuration
 
 
-def _checked(value: object, wanted: Any, name: str) -> Any:
+def _checked(value: Any, wanted: Any, name: str) -> Any:
     """A TOML value as the type that its field is annotated with."""
     if NoneType in get_args(wanted):
         wanted = get_args(wanted)[0]

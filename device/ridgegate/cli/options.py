@@ -8,9 +8,7 @@ from typer import Argument, Option
 from ridgegate.kinds import Kind, ResolutionMethod
 
 # A path that cannot be read is that input's failure, not a wrong call.
-Paths = Annotated[
-    list[Path], Argument(readable=False, help="Pictures, or folders of them.")
-]
+Paths = Annotated[list[Path], Argument(readable=False, help="Pictures, or folders of them.")]
 Data = Annotated[Path, Option("--data", metavar="DIR", help="The data folder.")]
 Key = Annotated[
     Path | None,
@@ -29,7 +27,8 @@ KindOption = Annotated[
     Kind, Option("--kind", help="A scan or inked print, a latent mark, a finger itself, a foot.")
 ]
 Resolution = Annotated[
-    ResolutionMethod, Option("--resolution", help="How to find the resolution; none and rlaps ignore --ppi.")
+    ResolutionMethod,
+    Option("--resolution", help="How to find the resolution; none and rlaps ignore --ppi."),
 ]
 ModelsFolder = Annotated[
     Path | None,
