@@ -78,7 +78,7 @@ def analyze(
     features = Features(ridge_features(view, minutiae), partial(_eva, view.crop.grey, cells))
     ev = min(max(models["ev"].predict(features), 0.0), 1.0) if found else 0.0
     accepted = found and ev >= models["ev"].thresholds["accept"]
-    causes = [] if accepted else _causes(picture, sighting, found, features)
+    causes = [] if accepted else _causes(picture, sighting, found)
     if sighting.contradicted:
         causes.append("resolution_contradicted")
     return Analysis(
@@ -110,12 +110,12 @@ def _eva(grey: Array, cells: Array) -> Mapping[str, float]:
     return eva_features(grey, mask[: grey.shape[0], : grey.shape[1]])
 
 
-def _causes(picture: Picture, sighting: Sighting, found: bool, features: Features) -> list[Cause]:
+def _causes(picture: Picture, sighting: Sighting, found: bool) -> list[Cause]:
     view, ppi = sighting.view, sighting.resolution.ppi
     expected_px = ppi and NOMINAL_PERIOD_PX * ppi / STANDARD_PPI
     period_px = view.period_px / view.crop.factor if found else expected_px
-    area, quality = features["ridge_area"], features["extractor_quality"]
-    return causes_of(Refusal(picture.grey, period_px, found, area, quality))
+    ridges = view.maps.quality[view.maps.quality > 0]
+    return causes_of(Refusal(picture.grey, period_px, found, ridges, view.clear_area))
 
 
 def _in_picture(minutiae: Array, sighting: Sighting) -> tuple[Minutia, ...]:

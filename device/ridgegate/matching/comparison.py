@@ -9,12 +9,15 @@ import numpy as np
 from ridgegate.arrays import Array
 from ridgegate.matching.features import MATCH_FEATURES, match_features
 from ridgegate.matching.overlay import overlaid
-from ridgegate.matching.pairing import RIVAL_SHARE, likeness_of, seeds
+from ridgegate.matching.pairing import likeness_of, seeds
 from ridgegate.matching.warp import Alignment, aligned
 from ridgegate.models import Model
 from ridgegate.ridges.template import Template
 
-MAX_ALIGNMENTS = 3
+MAX_ALIGNMENTS = 8
+MINUTIAE_PER_ALIGNMENT = 100  # few minutiae mislead more often, so they get more tries
+RIVAL_SHARE = 0.2
+CONCLUSIVE_SCORE = 70.0
 MIN_MINUTIAE = 2
 MIN_AREA_CELLS = 40
 
@@ -51,8 +54,14 @@ class Comparison:
 
 
 def compared(first: Template, second: Template, matcher: Model) -> Comparison:
-    results = (Comparison(score_of(a, matcher), a) for a in attempts(first, second))
-    return max(results, key=lambda result: result.score, default=Comparison(0.0))
+    best = Comparison(0.0)
+    for attempt in attempts(first, second):
+        score = score_of(attempt, matcher)
+        if score > best.score or best.attempt is None:
+            best = Comparison(score, attempt)
+        if score >= CONCLUSIVE_SCORE:
+            break
+    return best
 
 
 def comparable(template: Template) -> bool:
@@ -69,13 +78,15 @@ def laid_over(smaller: Template, fixed: Template, swapped: bool = False) -> Iter
     if not (comparable(smaller) and comparable(fixed)):
         return
     either_way = smaller.maybe_mirrored or fixed.maybe_mirrored
+    tries = -(-MINUTIAE_PER_ALIGNMENT * (1 + either_way) // (2 * len(smaller.minutiae)))
+    tries = min(tries + either_way, MAX_ALIGNMENTS)
     starts = []
     for moved in (smaller, smaller.mirrored) if either_way else (smaller,):
         likeness = likeness_of(moved, fixed)
-        found = islice(seeds(moved, fixed, likeness), MAX_ALIGNMENTS)
+        found = islice(seeds(moved, fixed, likeness), tries)
         starts += [(seed, moved, likeness) for seed in found]
     starts.sort(key=lambda start: -start[0].support)
-    for seed, moved, likeness in starts[:MAX_ALIGNMENTS]:
+    for seed, moved, likeness in starts[:tries]:
         if seed.support < RIVAL_SHARE * starts[0][0].support:
             break
         alignment = aligned(moved.minutiae, fixed.minutiae, likeness, seed.pairs)

@@ -12,9 +12,8 @@ CANDIDATE_PAIRS = 48
 SLACK_PX = 5.0
 SLACK_PER_PX = 0.11  # skin stretches, and a minutia's direction is only so exact
 FRAME_SLACK = 0.25
-NEIGHBOURHOOD_PX = 170.0
-LIKENESS_SHARPNESS = 5.0
-RIVAL_SHARE = 0.45
+NEIGHBOURHOOD_PX = 70.0
+LIKENESS_SHARPNESS = 4.0
 
 
 class Pairs(NamedTuple):
@@ -40,7 +39,7 @@ def seeds(probe: Template, reference: Template, likeness: Array) -> Iterator[See
     """Sets of pairs that agree among themselves; the best supported first."""
     count = min(CANDIDATE_PAIRS, likeness.size)
     # A minutia that resembles many says little.
-    distinct = likeness - 0.25 * (likeness.max(0) + likeness.max(1)[:, None])
+    distinct = likeness - 0.35 * (likeness.max(0) + likeness.max(1)[:, None])
     best = np.argpartition(distinct.ravel(), -count)[-count:]
     rows, columns = np.divmod(best, likeness.shape[1])
     agreement, support = consensus(

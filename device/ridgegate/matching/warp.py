@@ -13,11 +13,11 @@ from ridgegate.matching.pairing import Pairs
 
 BENDS_PX = ((9.0, 130.0), (2.5, 45.0))  # how far skin moves, and over what distance
 SHEAR = 0.04
-PLACE_NOISE_PX = 2.6
+PLACE_NOISE_PX = 2.8
 TURN_NOISE = 0.2
 FRAME_WEIGHT_PX2 = 700.0  # a minutia's own direction counts as much as a neighbour 26 px away
-PAIR_GATE = 13.0
-ROUNDS = 3
+PAIR_GATE = 15.0
+ROUNDS = 4
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,7 +25,7 @@ ADVICE: dict[Cause, str] = {
     "too_little_area": "Too little of the print: show more of it.",
     "no_print": "No print found: put it in the middle of the picture.",
     "unclear": "The ridges are unclear: try again, with light from another side.",
-    "resolution_contradicted": "The ridge spacing does not fit the stated resolution: check the ppi.",
+    "resolution_contradicted": "The ridge spacing does not fit the resolution: check the ppi.",
 }
 
 DARK_GREY = 50
@@ -33,11 +33,11 @@ GLARE_GREY = 250
 GLARE_SHARE = 0.01
 MIN_PERIOD_PX = 4.2  # in the picture as given
 MIN_SCENE_CONTRAST = 4.0
-SHARP = 1.9
+SHARP = 1.55  # a crisp edge gives 1.8, and crisp ridges far more
 ONE_WAY_BLUR = 1.8
 FLOODED = 0.74
-SMALL_AREA = 14.0
-CLEAN_RIDGES = 0.72
+SMALL_AREA = (4, 200)
+CLEAN_RIDGES = 0.8
 SURVEY_PX = 640
 NOISE_GAIN = 0.014  # of white noise's power, what is left in a gradient blurred by 1.2 px
 
@@ -49,8 +49,8 @@ class Refusal:
     grey: Array
     period_px: float | None  # seen, or to be expected from its ppi; in the picture as given
     found: bool
-    ridge_area: float
-    extractor_quality: float
+    ridges: Array  # the local quality, wherever any ridges were seen
+    ridge_area: float  # in square ridge periods
 
 
 def causes_of(refusal: Refusal) -> list[Cause]:
@@ -71,14 +71,14 @@ def _fault_of_print(refusal: Refusal, image: Array) -> Cause:
     if min(image.shape) < 32 or np.ptp(outline) < 2 * MIN_SCENE_CONTRAST:
         return "unclear" if refusal.found else "no_print"
     sharpness = _sharpness_by_direction(image)
-    small = refusal.ridge_area < SMALL_AREA
+    small = SMALL_AREA[0] < refusal.ridge_area < SMALL_AREA[1]
     if sharpness.max() < SHARP:
         return "out_of_focus"
     if sharpness.min() < SHARP and sharpness.max() > ONE_WAY_BLUR * sharpness.min():
         return "moved"
     if _flooding(image, outline) > FLOODED:
         return "pressed_too_hard"
-    if refusal.ridge_area and small and refusal.extractor_quality > CLEAN_RIDGES:
+    if small and np.quantile(refusal.ridges, 0.75) > CLEAN_RIDGES:
         return "too_little_area"
     return "unclear" if refusal.found else "no_print"
 

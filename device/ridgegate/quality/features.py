@@ -23,6 +23,10 @@ RIDGE_FEATURES = (
     "sure_minutiae",
     "very_sure_minutiae",
     "clear_minutiae",
+    "minutia_quality",
+    "best_minutiae",
+    "best_clear_minutiae",
+    "unsure_share",
     "crowded_minutiae",
     "minutia_density",
     "inner_radius",
@@ -34,6 +38,7 @@ RIDGE_FEATURES = (
     "period_spread",
     "ridge_contrast",
 )
+ENOUGH_MINUTIAE = 20  # beyond these, more add little
 QUALITY_FEATURES = (*RIDGE_FEATURES, *EVA_FEATURES)
 
 
@@ -84,6 +89,10 @@ def ridge_features(view: View, minutiae: Array) -> dict[str, float]:
         *(cell * np.sqrt(_ramp(clear, low, low + 0.2).sum()) for low in (0.5, 0.7)),
         *(np.sqrt(_ramp(trust, low, low + 0.15).sum()) for low in (0.55, 0.8)),
         np.sqrt(_ramp(seen, 0.5, 0.75).sum()),
+        trust.mean(),
+        trust[:ENOUGH_MINUTIAE].sum() / ENOUGH_MINUTIAE,
+        np.sort(trust * seen)[-ENOUGH_MINUTIAE:].sum() / ENOUGH_MINUTIAE,
+        np.sqrt(np.mean(sure < 0.85)),
         ((apart < 1.6 * view.period_px).sum(1) > 2).mean(),
         len(minutiae) / (len(sure) * cell**2 + 20),
         depth.max(),

@@ -9,6 +9,8 @@ from ridgegate.models import Model
 from ridgegate.ridges.maps import NOMINAL_PERIOD_PX
 from ridgegate.ridges.view import MIN_AREA, View, view_at, view_by_period, view_to_scale
 
+MIN_SAMPLED_PERIOD_PX = 2.5  # finer ridges than this are an artefact of the pixel grid
+
 
 @dataclass(frozen=True, eq=False)
 class Sighting:
@@ -19,7 +21,8 @@ class Sighting:
 
     @property
     def found(self) -> bool:
-        return self.view.clear_area >= MIN_AREA
+        resolved = self.view.period_px / self.view.crop.factor >= MIN_SAMPLED_PERIOD_PX
+        return resolved and self.view.clear_area >= MIN_AREA
 
 
 def sighted(grey: Array, stated: Resolution, kind: Kind, network: Model) -> Sighting:

@@ -73,6 +73,6 @@ def local_contrast(grey: Array) -> Array:
     """The network's input: darkness against the surroundings, in units of their variation."""
     image = grey.astype(np.float32)
     detail = cv2.blur(cv2.blur(image, (13, 13)), (13, 13)) - image
-    spread = cv2.sqrt(cv2.max(cv2.blur(detail * detail, (33, 33)), 0.0))  # type: ignore[call-overload]
+    spread = np.sqrt(np.abs(cv2.blur(detail * detail, (33, 33))))
     result: Array = detail / (spread + 2)
     return result

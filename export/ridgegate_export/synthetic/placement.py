@@ -21,6 +21,7 @@ from ridgegate_export.synthetic.skin import Skin
 
 Alteration = Literal["obliteration", "z_cut", "central_rotation"]
 ALTERATIONS: tuple[Alteration, ...] = ("obliteration", "z_cut", "central_rotation")
+FIRM_STRAIN = 1.2
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,12 @@ def skin_positions(skin: Skin, placement: Placement, rng: Generator) -> Array:
     slip = np.tanh((np.abs(at - pivot) / rng.uniform(90, 170)) ** 2)
     drag = direction(rng) * rng.uniform(0, 20) + 1j * rng.normal(0, 0.07) * (at - pivot)
     at = at + strain * slip * drag + (placement.centre_px - skin.centre_px)
+    if strain > FIRM_STRAIN:  # pushed: ridges crowd ahead of the stuck part, and shear beside it
+        for _ in range(2):
+            width_px = rng.uniform(50, 130)
+            beyond = ((at - pivot) * direction(rng)).real - rng.uniform(-80, 80)
+            push = direction(rng) * width_px * 0.2 * (strain - FIRM_STRAIN) * rng.uniform(0.4, 1)
+            at = at + push * np.tanh(beyond / width_px)
     if placement.curved:
         across = at.real / (skin.radii_px.real * rng.uniform(1.0, 1.5))
         at = at + at.real * np.minimum(across**2, 1.2) * 0.22

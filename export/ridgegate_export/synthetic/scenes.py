@@ -33,7 +33,7 @@ def touch_for(scene: Scene, skin: Skin, rng: Generator) -> Touch:
     off_centre = direction(rng) * abs(rng.normal(0, 60))
     contact, radius = skin.centre_px + off_centre, rng.uniform(80, 190)
     scale = float(rng.lognormal(0, 0.1 if scene in UNKNOWN_SCALE else 0.02))
-    strain = rng.uniform(0.2, 1.2) * (1.7 if rng.random() < 0.25 else 1)
+    strain = rng.uniform(1.2, 2.3) if rng.random() < 0.3 else rng.uniform(0.2, 1.2)
     shape = int(rng.choice([288, 352, 384])), int(rng.choice([256, 288, 320]))
     placement = Placement(shape, contact - 0.3 * off_centre, rng.normal(0, 0.3), scale, strain)
     touch = Touch(

@@ -25,14 +25,12 @@ class Skin:
     scan: Array | None = None  # for real skin, how dark its own scan is, 0 to 1
 
 
-def grow_finger(rng: Generator) -> Skin:
-    shape = (512, 416)
+def grow_finger(rng: Generator, shape: tuple[int, int] = (512, 416)) -> Skin:
     radii = complex(rng.uniform(125, 185), rng.uniform(185, 240))
     return _grown(rng, shape, radii, _finger_flow(rng, shape))
 
 
-def grow_ballprint(rng: Generator) -> Skin:
-    shape = (544, 544)
+def grow_ballprint(rng: Generator, shape: tuple[int, int] = (544, 544)) -> Skin:
     radii = complex(rng.uniform(200, 260), rng.uniform(200, 260))
     return _grown(rng, shape, radii, _ball_flow(rng, shape))
 

@@ -37,6 +37,6 @@ def write_ev(samples: Sequence[Sample], trials: Sequence[Trial], scores: Array, 
         estimator,
         RIDGE_FEATURES,
         values[::20],
-        thresholds={"accept": 0.1},
+        thresholds={"accept": 0.25},
         training="Model-labelled.",
     )

@@ -42,6 +42,7 @@ def train_all(data: Path, out: Path, work: Path, effort: Effort = Effort()) -> N
     scans = read_scans(data)
     work.mkdir(parents=True, exist_ok=True)
     ridges = _ridge_model(scans, train_ridge_network(scans, work, effort.ridge_steps), effort, out)
+    _forget_if_made_with_another(ridges, work)
     samples = remembered(
         work / "samples.pickle", lambda: gather(scans, effort.synthetic_skins, ridges)
     )
@@ -53,6 +54,14 @@ def train_all(data: Path, out: Path, work: Path, effort: Effort = Effort()) -> N
     write_ev(samples, trials, scores_of(trials, matcher), out)
     update_manifest(out, "features", {"ev": QUALITY_FEATURES, "matcher": MATCH_FEATURES})
     log.info("the models are in %s", out)
+
+
+def _forget_if_made_with_another(ridges: Model, work: Path) -> None:
+    note = work / "ridges.sha256"
+    if not note.exists() or note.read_text() != ridges.sha256:
+        for later in "samples.pickle", "descriptor.pt", "trials.pickle":
+            (work / later).unlink(missing_ok=True)
+        note.write_text(ridges.sha256)
 
 
 def _ridge_model(scans: Sequence[Scan], network: nn.Module, effort: Effort, out: Path) -> Model:
@@ -67,9 +76,9 @@ def _ridge_model(scans: Sequence[Scan], network: nn.Module, effort: Effort, out:
         "8-bit ridges", conversion.difference(network, onnx, check), INT8_TOLERANCE
     )
     training = (
-        f"A U-Net, trained in torch for {effort.ridge_steps} steps on simulated captures of synthetic"
-        f" skin and of {len(scans)} NIST MINEX III prints, whose ridges are model-labelled by the"
-        " network itself. Quantised to 8 bits."
+        f"A U-Net, trained in torch for {effort.ridge_steps} steps on simulated captures of"
+        f" synthetic skin and of {len(scans)} NIST MINEX III prints, whose ridges are"
+        " model-labelled by the network itself. Quantised to 8 bits."
     )
     return write_model(out, "ridges", onnx, ["picture"], {}, training, parity)
 
@@ -88,9 +97,9 @@ def _descriptor_model(
         "descriptor", conversion.difference(network, onnx, check), FLOAT_TOLERANCE
     )
     training = (
-        f"A small convolutional network, trained in torch for {effort.descriptor_steps} steps on the"
-        f" minutiae of {len(samples)} real and simulated impressions. Correspondence between two real"
-        " scans is model-labelled, by the matcher."
+        f"A small convolutional network, trained in torch for {effort.descriptor_steps} steps on"
+        f" the minutiae of {len(samples)} real and simulated impressions. Correspondence between"
+        " two real scans is model-labelled, by the matcher."
     )
     return write_model(out, "descriptor", onnx, ["patches"], {}, training, parity)
 

@@ -14,7 +14,7 @@ from ridgegate_export.training.parallel import mapped
 
 MATES = 3
 # Non-mates are drawn from bands of the shortlist's ranking: the few at its head one and all.
-RANK_BANDS = ((0, 3, 3), (3, 20, 2), (20, 100, 1), (100, None, 1))
+RANK_BANDS = ((0, 2, 2), (2, 12, 2), (12, 100, 1), (100, None, 1))
 RIGHT_WITHIN_PX = 14.0
 
 
