@@ -48,7 +48,7 @@ def cell_centres(shape: tuple[int, ...], step_px: float) -> Array:
 def sampled(image: Array, at_px: Array, step_px: float, method: int = cv2.INTER_LINEAR) -> Array:
     """A map's values at a 2-D array of pixel positions; zero outside it."""
     cells = np.ascontiguousarray((at_px + (0.5 + 0.5j)) / step_px - (0.5 + 0.5j), np.complex64)
-    return cv2.remap(image, cells.view(np.float32).reshape(*cells.shape, 2), None, method)  # type: ignore[call-overload,no-any-return]
+    return cv2.remap(image, cells.view(np.float32).reshape(*cells.shape, 2), None, method)
 
 
 def squared_length(z: Array) -> Array:

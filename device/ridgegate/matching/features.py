@@ -137,7 +137,7 @@ def _of_minutiae(
         (quality.sum() / (quality.sum() + lone @ lone / 2 + 0.5)) ** 2,
         max(alignment.bending, 0) / (len(quality) + 2),
     ]
-    return list(np.sqrt(sums))
+    return list(np.sqrt(np.array(sums)))
 
 
 _TO_CENTRE = ((STEP_PX - 1) / 2 - FIRST_PX) * (1 + 1j)

@@ -36,7 +36,7 @@ def find_spirals(maps: RidgeMaps) -> Spirals:
     row, column = _cells_near_a_zero(maps)
     coarse = row // 2, column // 2
     normal_rad = maps.normal_rad[coarse]
-    corners = maps.wave[row[:, None] + (0, 0, 1, 1), column[:, None] + (0, 1, 1, 0)]
+    corners = maps.wave[np.add.outer(row, [0, 0, 1, 1]), np.add.outer(column, [0, 1, 1, 0])]
     z = phasor(corners, normal_rad[:, None])
     phase = np.arctan2(z.imag, z.real)
     winding = np.rint(wrapped(phase[:, [1, 2, 3, 0]] - phase).sum(1) / TAU)

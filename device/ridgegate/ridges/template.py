@@ -1,6 +1,7 @@
 """What is kept of a print for comparison: its ridge wave, and its described minutiae."""
 
 import struct
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -72,7 +73,7 @@ class Template:
         position = (at_px * np.float32(1 / FLOW_STEP_PX) - np.complex64(0.375 + 0.375j)).view("f4")
         nearest = np.rint(position)
         pairs = nearest.reshape(*at_px.shape, 2)
-        ridges = decoded(cv2.remap(self.cells, pairs, None, cv2.INTER_NEAREST))  # type: ignore[call-overload]
+        ridges = decoded(cv2.remap(self.cells, pairs, None, cv2.INTER_NEAREST))
         across = ((position - nearest).view(np.complex64) * ridges.normal.conj()).real
         ridges.phase_rad[...] += across * np.float32(TAU * FLOW_STEP_PX) / ridges.period_px
         return ridges
@@ -90,11 +91,12 @@ def encoded(maps: RidgeMaps) -> Array:
         np.rint((c - zero) / unit)
         for c, zero, unit in zip(channels, _CELL_ZERO, _CELL_UNIT, strict=True)
     ]
-    return cv2.merge(levels).astype(np.int16).astype(np.uint8)
+    return np.asarray(cv2.merge(levels), np.int16).astype(np.uint8)
 
 
 def decoded(cells: Array) -> Ridges:
-    phase, normal, period, quality = cv2.split(cells)
+    channels: Sequence[Array] = cv2.split(cells)
+    phase, normal, period, quality = channels
     return Ridges(
         phase * _CELL_UNIT[0],
         _NORMALS.take(normal),

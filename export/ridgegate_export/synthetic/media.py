@@ -87,8 +87,7 @@ def shown(dark: Array, contact: Array, medium: Medium, wear: float, rng: Generat
             dark = dark + rng.uniform(0.2, 0.7) * (1 - contact)
     haze = rng.uniform(0, 0.7) * wear * contact
     tone = np.exp(0.2 * rng.random() * noise(rng, shape, 30)) * rng.uniform(0.35, 1)
-    result = ground * (1 - np.minimum(tone * (haze + (1 - haze) * dark), 1))
-    return result
+    return np.asarray(ground * (1 - np.minimum(tone * (haze + (1 - haze) * dark), 1)))
 
 
 def _lit_skin(dark: Array, contact: Array, wear: float, rng: Generator) -> Array:

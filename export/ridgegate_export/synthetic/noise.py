@@ -18,7 +18,7 @@ def _bank(level: int) -> Array:
     field = np.fft.irfft2(
         np.fft.rfft2(white) * np.exp(-((TAU * SIGMAS_PX[level] * frequency) ** 2) / 2)
     )
-    return ((field - field.mean()) / field.std()).astype(np.float32)
+    return np.asarray((field - field.mean()) / field.std(), np.float32)
 
 
 def noise(rng: Generator, shape: tuple[int, ...], sigma_px: float) -> Array:

@@ -170,8 +170,8 @@ class _Lattice:
         length = np.abs(k) + 1e-6
         doubled = k * k / length
         both = cv2.merge([doubled.real, doubled.imag, length])
-        x, y, length = cv2.split(blurred(resized(both, (k.shape[0] // 2, k.shape[1] // 2)), 1.3))
-        period = np.clip(TAU * self.step_px / length, 5, 16)
+        x, y, mean = cv2.split(blurred(resized(both, (k.shape[0] // 2, k.shape[1] // 2)), 1.3))
+        period = np.clip(TAU * self.step_px / mean, 5, 16)
         return flow_of(np.arctan2(y, x) / 2, period, np.ones_like(x))
 
 

@@ -44,7 +44,7 @@ def strokes(rng: Generator, shape: tuple[int, ...], count: int, width_px: float)
 @cache
 def _banked(number: int) -> Array:
     rng = np.random.default_rng([7, number])
-    return _PATTERNS[number % len(_PATTERNS)](rng).astype(np.float32)
+    return np.asarray(_PATTERNS[number % len(_PATTERNS)](rng), np.float32)
 
 
 def _text(rng: Generator) -> Array:

@@ -29,7 +29,7 @@ class Lesson(NamedTuple):
 
 
 def batch(skins: Sequence[Skin], size: int, rng: Generator) -> Lesson:
-    lessons = [lesson(crop(skins[rng.integers(len(skins))], rng)) for _ in range(size)]
+    lessons = [lesson(crop(skins[int(rng.integers(len(skins)))], rng)) for _ in range(size)]
     return Lesson(*(np.stack(column).astype(np.float32) for column in zip(*lessons, strict=True)))
 
 

@@ -47,7 +47,7 @@ class _Lessons(Dataset[tuple[Array, Array]]):
 
     def _two_of(self, finger: Sequence[Sample], rng: Generator) -> tuple[Sample, Sample]:
         """From different scans once they are aligned: those differ as only real skin does."""
-        first = finger[rng.integers(len(finger))]
+        first = finger[int(rng.integers(len(finger)))]
         across = self.aligned and first.real
         others = [s for s in finger if s is not first and (s.source != first.source) == across]
         others = [s for s in others if s.kind != "mark"] or [first]

@@ -34,8 +34,8 @@ def real_skin(grey: Array, see: Callable[[Array], RidgeMaps]) -> Skin:
     """A scan, model-labelled: the ridges on which two views of it agree."""
     grey = np.pad(grey, [(0, -n % 16) for n in grey.shape], "edge")
     upright, other = see(grey), see(np.ascontiguousarray(grey[::-1, ::-1].T))
-    wave = other.wave.swapaxes(0, 1)[::-1, ::-1][..., [0, 2, 1]] * np.float32([1, -1, -1])
-    flow = other.flow.swapaxes(0, 1)[::-1, ::-1] * np.float32([-1, 1, 1, 1])
+    wave = other.wave.swapaxes(0, 1)[::-1, ::-1][..., [0, 2, 1]] * np.array([1, -1, -1], "f4")
+    flow = other.flow.swapaxes(0, 1)[::-1, ::-1] * np.array([-1, 1, 1, 1], "f4")
     maps = RidgeMaps((upright.wave + wave) / 2, (upright.flow + flow) / 2)
     weight = blurred(maps.flow[..., 3], 2) + 1e-6
     at = cell_centres(weight.shape, FLOW_STEP_PX)

@@ -49,7 +49,9 @@ def run_trials(samples: Sequence[Sample]) -> list[Trial]:
         probe = samples[n]
         kind = "ballprint" if probe.kind == "ballprint" else "print"
         mates = [
-            m for m in np.flatnonzero(fingers == probe.finger) if _is_fair_mate(probe, samples[m])
+            m
+            for m in np.flatnonzero(fingers == probe.finger).tolist()
+            if _is_fair_mate(probe, samples[m])
         ]
         ranked = [entry.impression for entry in shortlists[kind].best(probe.template, 100)]
         listed = set(ranked)
