@@ -3,12 +3,14 @@
 from dataclasses import replace
 from typing import Literal
 
+import cv2
 import numpy as np
 from numpy.random import Generator
 
+from ridgegate.arrays import Array, blurred
 from ridgegate.kinds import Kind
-from ridgegate_export.synthetic.impression import DISTORTIONS, Touch
-from ridgegate_export.synthetic.noise import direction
+from ridgegate_export.synthetic.impression import DISTORTIONS, Impression, Touch, impress
+from ridgegate_export.synthetic.noise import direction, noise
 from ridgegate_export.synthetic.placement import ALTERATIONS, Placement
 from ridgegate_export.synthetic.skin import Skin
 
@@ -24,6 +26,23 @@ KIND_OF: dict[Scene, Kind] = {
     "ballprint": "ballprint",
 }
 UNKNOWN_SCALE: tuple[Scene, ...] = ("unscaled", "photo", "ballprint")
+
+
+def capture(scene: Scene, skin: Skin, rng: Generator) -> Impression:
+    if scene != "spoilt" or rng.random() < 0.6:
+        return impress(skin, touch_for(scene, skin, rng), rng)
+    sound = impress(skin, touch_for("mark" if rng.random() < 0.6 else "flat", skin, rng), rng)
+    return replace(sound, grey=_shaken(sound.grey, rng))
+
+
+def _shaken(grey: Array, rng: Generator) -> Array:
+    """By a camera that moves, or is out of focus."""
+    path, end = np.zeros((61, 61), np.float32), direction(rng) * rng.uniform(0, 26)
+    x, y = round(end.real), round(end.imag)
+    cv2.line(path, (30 - x, 30 - y), (30 + x, 30 + y), (1,))
+    path = blurred(path, rng.uniform(0.5, 2.5) if abs(end) > 6 else rng.uniform(2, 6))
+    grain = rng.uniform(0, 2) * noise(rng, grey.shape, 0.4)
+    return cv2.convertScaleAbs(cv2.filter2D(grey, cv2.CV_32F, path / path.sum()) + grain)
 
 
 def touch_for(scene: Scene, skin: Skin, rng: Generator) -> Touch:

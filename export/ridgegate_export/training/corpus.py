@@ -19,14 +19,13 @@ from ridgegate.ridges.extraction import sighted
 from ridgegate.ridges.maps import WAVE_STEP_PX
 from ridgegate.ridges.template import DESCRIPTOR_SIZE, Template, encoded
 from ridgegate.ridges.view import ridge_maps
-from ridgegate_export.synthetic.impression import impress
-from ridgegate_export.synthetic.scenes import KIND_OF, UNKNOWN_SCALE, Scene, touch_for
+from ridgegate_export.synthetic.scenes import KIND_OF, UNKNOWN_SCALE, Scene, capture
 from ridgegate_export.synthetic.skin import Skin, grow_ballprint, grow_finger
 from ridgegate_export.training.parallel import mapped
 from ridgegate_export.training.scans import Scan, real_skin
 
 SCENES: tuple[Scene, ...] = ("flat", "flat", "mark", "mark")
-RARER_SCENES: tuple[Scene, ...] = ("unscaled", "altered", "spoilt", "photo", "spoilt", "unscaled")
+RARER_SCENES: tuple[Scene, ...] = ("unscaled", "altered", "photo", "unscaled")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +38,6 @@ class Sample:
     template: Template
     on_skin_px: Array  # for each minutia, where it and the tip of its frame lie on the source
     features: dict[str, float]
-    grey: Array
 
     @property
     def kind(self) -> Kind:
@@ -90,11 +88,11 @@ def _of_synthetic(finger: int, network: Model, rng: Generator) -> list[Sample]:
 
 
 def _rarer(rng: Generator) -> list[Scene]:
-    return [RARER_SCENES[n] for n in rng.permutation(len(RARER_SCENES))[:2]]
+    return ["spoilt", RARER_SCENES[rng.integers(len(RARER_SCENES))]]
 
 
 def _captured(scene: Scene, skin: Skin, rng: Generator) -> tuple[Array, Array]:
-    impression = impress(skin, touch_for(scene, skin, rng), rng)
+    impression = capture(scene, skin, rng)
     return impression.grey, impression.skin_px
 
 
@@ -119,7 +117,7 @@ def _sample(
     ends = np.stack([minutiae["at_px"], minutiae["at_px"] + 0.4 * minutiae["frame_px"]], 1)
     on_skin = positions_at(skin_px, view.crop.in_picture(ends), WAVE_STEP_PX)
     features = ridge_features(view, minutiae)
-    return Sample(finger, person, real, source, scene, template, on_skin, features, grey)
+    return Sample(finger, person, real, source, scene, template, on_skin, features)
 
 
 def positions_at(grid_px: Array, at_px: Array, step_px: float) -> Array:
