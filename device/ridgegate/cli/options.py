@@ -9,7 +9,13 @@ from ridgegate.kinds import Kind, ResolutionMethod
 
 # A path that cannot be read is that input's failure, not a wrong call.
 Paths = Annotated[list[Path], Argument(readable=False, help="Pictures, or folders of them.")]
-Data = Annotated[Path, Option("--data", metavar="DIR", help="The data folder.")]
+Data = Annotated[
+    Path, Option("--data", metavar="DIR", envvar="RIDGEGATE_DATA", help="The data folder.")
+]
+Config = Annotated[
+    Path | None,
+    Option("--config", metavar="FILE", envvar="RIDGEGATE_CONFIG", help="Settings, in TOML."),
+]
 Key = Annotated[
     Path | None,
     Option(
