@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ridgegate.cli.output import Output
+from ridgegate.cli.output import Output, complain
 from ridgegate.errors import ImageError
 from ridgegate.folders import pictures_in
 from ridgegate.kinds import Kind, ResolutionMethod
@@ -23,6 +23,8 @@ class Reader:
         models_folder: Path | None,
     ) -> None:
         self.models = load_models(models_folder)
+        if (learnt := self.models["ev"].thresholds.get("resolution", resolution)) != resolution:
+            complain(f"this EV model was trained with --resolution {learnt}, not {resolution}")
         self._output = output
         self._ppi = ppi
         self._kind = kind

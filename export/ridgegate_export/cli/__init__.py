@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import Annotated, NoReturn
 
@@ -55,6 +56,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     handlers = [handler] if console.is_terminal else None  # it writes above the progress bars
     logging.basicConfig(format="%(message)s", handlers=handlers)
     logging.getLogger("ridgegate_export").setLevel(logging.INFO)
+    warnings.filterwarnings("ignore", "Attribute `prob[AB]_`")  # skl2onnx reads them from an SVM
     try:
         app(arguments, prog_name="ridgegate-export")
     except ModuleNotFoundError as error:

@@ -9,6 +9,7 @@ from ridgegate.cli.options import KindOption, ModelsFolder, Ppi, Resolution
 from ridgegate.errors import UsageError
 from ridgegate.text import counted
 from ridgegate_export.cli.options import (
+    NON_MATES,
     GalleryFolder,
     GalleryPpi,
     Labels,
@@ -22,7 +23,6 @@ from ridgegate_export.cli.options import (
 )
 
 PHONE_PPI = 890  # the paper's phone
-NON_MATES = 200
 
 SimulatedPpi = Annotated[
     float, Option(metavar="PPI", min=250, max=2000, help="The simulated camera's resolution.")

@@ -9,6 +9,8 @@ from typer import Argument, Option
 
 from ridgegate.errors import UsageError
 
+NON_MATES = 200
+
 
 def folder_option(name: str, text: str) -> Any:
     return Option(name, metavar="DIR", exists=True, file_okay=False, help=text)

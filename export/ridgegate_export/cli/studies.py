@@ -6,10 +6,14 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from ridgegate.cli.options import Ppi
+from ridgegate.cli.options import KindOption, ModelsFolder, Ppi
 from ridgegate.errors import UsageError
 from ridgegate_export.cli.options import (
+    NON_MATES,
+    GalleryFolder,
+    GalleryPpi,
     Labels,
+    NonMates,
     Out,
     among,
     file_option,
@@ -67,10 +71,10 @@ def classifiers(
 def damaged(
     folder: Annotated[Path, folder_argument("SOCOFing, with its Real and Altered folders.")],
     out: Out,
-    epochs: Annotated[int, Option(metavar="N", min=1, help="Passes over the prints.")] = 50,
+    epochs: Annotated[int, Option(metavar="N", min=1, help="Passes over the prints.")] = 100,
     hold_out: Annotated[
         list[str] | None,
-        Option(metavar="KIND", help="obl, zcut or cr; may be repeated. [default: each in turn]"),
+        Option(metavar="KIND", help="obl, zcut or cr; may be repeated. [default: zcut]"),
     ] = None,
 ) -> None:
     """Compare a ConvLSTM, an LSTM and the gallery on deliberately altered prints."""
@@ -78,12 +82,36 @@ def damaged(
     from ridgegate_export.studies.damaged import study_damaged
     from ridgegate_export.studies.socofing import ALTERATIONS, read_prints
 
-    kinds = among(hold_out, ALTERATIONS, "--hold-out") or ALTERATIONS
+    kinds = among(hold_out, ALTERATIONS, "--hold-out") or ["zcut"]
     failed: set[Path] = set()
     prepare(out)
     prints = read_prints(folder, failed)
     sections = study_damaged(prints, [ALTERATIONS[kind] for kind in kinds], epochs, out)
     finish(write_page(out, "Altered prints", sections), failed)
+
+
+@app.command()
+def mappings(
+    folder: Annotated[Path, folder_argument("Pictures named FINGER_IMPRESSION.")],
+    out: Out,
+    ppi: Ppi = None,
+    kind: KindOption = "print",
+    models: ModelsFolder = None,
+    gallery: GalleryFolder = None,
+    gallery_ppi: GalleryPpi = None,
+    non_mates: NonMates = NON_MATES,
+) -> None:
+    """Compare quality-aware matching with the matcher alone."""
+    from ridgegate.models import load_models
+    from ridgegate_export.evaluation.page import write_page
+    from ridgegate_export.evaluation.searches import Protocol
+    from ridgegate_export.quality_aware.study import study_mappings
+    from ridgegate_export.samples.measuring import Reader
+
+    reader = Reader(kind, ppi, models=load_models(models))
+    prepare(out)
+    sections = study_mappings(Protocol(folder, non_mates, gallery, gallery_ppi), reader)
+    finish(write_page(out, "Quality-aware matching", sections), reader.failed)
 
 
 @app.command()

@@ -88,7 +88,7 @@ def run_trials(
     """Every combination, best first. One that cannot be fitted to so few marks is left out."""
     folds = person_folds(of_value, persons)
     size = min(len(train) for train, _ in folds)
-    trials = []
+    trials, unfit = [], set()
     combinations = [(r, f, c) for r in measurements for f in feature_sets for c in classifiers]
     for resolution, feature_set, classifier in tracked(combinations, "Cross-validation"):
         features = feature_matrix(measurements[resolution], FEATURE_SETS[feature_set])
@@ -98,7 +98,7 @@ def run_trials(
                 estimator, features, of_value, cv=folds, method="predict_proba"
             )
         except np.linalg.LinAlgError:
-            log.info("too few marks for %s on the %s features", classifier, feature_set)
+            unfit.add(classifier)
         else:
             trials.append(
                 Trial(
@@ -107,4 +107,6 @@ def run_trials(
             )
     if not trials:
         raise UsageError(f"too few marks for {', '.join(classifiers)}")
+    for classifier in sorted(unfit):
+        log.info("too few marks to try %s on every feature set", classifier)
     return sorted(trials, key=lambda trial: trial.shortfall)

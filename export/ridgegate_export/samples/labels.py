@@ -78,7 +78,7 @@ def read_labels(sheet_path: Path, images: Path) -> list[Label]:
     ]
     log.info(
         "%s: %d marks, %d of value, by the columns %s",
-        sheet_path,
+        sheet_path.name,
         len(labels),
         sum(label.of_value is True for label in labels),
         ", ".join(f"'{sheet.headings[column]}'" for column in deciding),

@@ -26,6 +26,7 @@ FILE_HEADINGS = (
 )
 PERSON_HEADINGS = ("person", "person id", "donor", "donor id", "subject", "subject id", "writer")
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # as spreadsheets save
 _SEPARATORS = ",;\t|"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -61,9 +62,9 @@ def heading(text: str) -> str:
 
 def read_sheet(path: Path, keys: Collection[str]) -> Sheet:
     """The table starts at the first row that has one of `keys` among several headings."""
-    text = from_bytes(path.read_bytes()).best()
+    text = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS).best()
     if text is None:
-        raise UsageError(f"{path}: not a text file; save the sheet as CSV")
+        raise UsageError(f"{path}: not readable as text; save the sheet as CSV in UTF-8")
     starts = []
     for separator in _SEPARATORS:
         rows = list(_rows(path, str(text), separator))

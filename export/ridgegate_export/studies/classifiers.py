@@ -45,7 +45,7 @@ SETTINGS: dict[str, dict[str, Any]] = {
         )
         for size in (1, 5)
     },
-    "RIPPER": {"8 features, 4 rules": Ripper()},
+    "RIPPER": {f"{bins} bins": Ripper(bins) for bins in (4, 10)},
     "Naive Bayes": {"Gaussian": scaled(GaussianNB(var_smoothing=0.01))},
 }
 

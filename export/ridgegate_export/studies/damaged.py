@@ -1,6 +1,7 @@
 """`study damaged`: two recurrent networks and Ridgegate's gallery, on altered prints."""
 
 import tempfile
+import warnings
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -38,9 +39,9 @@ def study_damaged(
             f"prints. The networks' figures are from the last of {epochs} epochs, and count a "
             "subject as named if it gets more than half the probability. The gallery enrols the "
             "training prints and names a subject by its decision 'match'; its accuracy is that of "
-            "its first candidate. Every altered print is an edit of an image in the training set, "
-            f"which flatters all methods; turning it by {TURN_DEG[0]} to {TURN_DEG[1]} degrees "
-            "keeps them from merely recognising pixels.",
+            "its first candidate. Test and training prints are edits of the same images, "
+            f"which flatters all methods; turning them by {TURN_DEG[0]} to {TURN_DEG[1]} degrees "
+            "shows which merely recognise pixels.",
             results={"subjects": subjects, "prints": len(prints), "epochs": epochs},
         )
     ]
@@ -74,7 +75,9 @@ def _network(
     }
     if out:
         pictures = followed[0]
-        onnx = converted(model, pictures[:1], {"pictures": [0], "subjects": [0]})
+        # torch doubts that an LSTM will take other batch sizes; the parity check shows it does.
+        with warnings.catch_warnings(action="ignore"):
+            onnx = converted(model, pictures[:1], {"pictures": [0], "subjects": [0]})
         gap = np.abs(unwritten(onnx).run(pictures)[0] - recurrent.predicted(model, pictures)).max()
         results["onnx_difference"] = check_parity(architecture, float(gap), PARITY_TOLERANCE)
         out.mkdir(parents=True, exist_ok=True)

@@ -92,7 +92,7 @@ class FuzzyMlp(_Classifier):
         clearness = ranked[:, -1] - ranked[:, -2:][:, 0] + 1e-3  # ambiguous samples count less
         self.network_ = MLPRegressor(
             hidden_layer_sizes=(self.units,),
-            alpha=0.01,
+            alpha=1,
             learning_rate_init=0.01,
             max_iter=self.epochs,
             tol=1e-6,
@@ -125,7 +125,10 @@ def fuzzy_targets(features: Array, classes: Array, reach: float) -> Array:
 class Ripper(_Classifier):
     """A rule set for each class against the rest, on the features that tell it apart best."""
 
-    def __init__(self, features: int = 8, rules: int = 4, random_state: int = 0) -> None:
+    def __init__(
+        self, bins: int = 10, features: int = 8, rules: int = 6, random_state: int = 0
+    ) -> None:
+        self.bins = bins  # a condition names one of these ranges of a feature
         self.features = features  # wittgenstein is slow, hence the two caps
         self.rules = rules
         self.random_state = random_state
@@ -139,7 +142,12 @@ class Ripper(_Classifier):
             ):  # of constant columns and empty rule sets
                 merit = np.nan_to_num(f_classif(features, member)[0])
                 columns = np.argsort(-merit)[: self.features]
-                rules = RIPPER(k=1, max_rules=self.rules, random_state=self.random_state)
+                rules = RIPPER(
+                    k=1,
+                    n_discretize_bins=self.bins,
+                    max_rules=self.rules,
+                    random_state=self.random_state,
+                )
                 rules.fit(features[:, columns], member.astype(int), pos_class=1)
             # Laplace's estimate of how often a sample is a member, if no rule fires and if one does
             fired = _fired(rules, features[:, columns])

@@ -1,0 +1,1 @@
+"""What leaves the unit for people to read."""
