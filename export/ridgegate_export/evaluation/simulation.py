@@ -11,7 +11,6 @@ from ridgegate.ridges.minutiae import find_spirals, select_minutiae
 from ridgegate_export.progress import tracked
 from ridgegate_export.samples.sheets import write_sheet
 from ridgegate_export.synthetic.impression import (
-    DISTORTIONS,
     Distortion,
     Impression,
     Touch,
@@ -24,7 +23,16 @@ MINUTIAE_OF_VALUE = 12
 STRANGERS = 20  # references that left no mark
 
 # The paper's proportions: 420 normal marks to 168 of each other class
-_CLASSES: tuple[Distortion, ...] = ("normal", "normal", "normal", *DISTORTIONS, *DISTORTIONS)
+_EACH: tuple[Distortion, ...] = (
+    "normal",
+    "smeared",
+    "light_twist",
+    "strong_twist",
+    "light",
+    "heavy",
+    "partial",
+)
+_CLASSES: tuple[Distortion, ...] = ("normal", "normal", "normal", *_EACH, *_EACH)
 _DISTANCE_SPREAD = 0.03  # of a phone held by hand
 _ADULT_PERIOD_PX = 9
 _SEED = 1428
