@@ -25,6 +25,22 @@ class GalleryKeyError(StoreError):
     """The key is missing, malformed or not this gallery's."""
 
 
+class PassphraseError(GalleryKeyError):
+    """The key needs its passphrase, or was given a wrong one."""
+
+
+class SignInError(RidgegateError):
+    """A wrong name or PIN, or too many of them."""
+
+    def __init__(self, message: str, wait_s: int = 0) -> None:
+        super().__init__(message)
+        self.wait_s = wait_s  # until the next attempt counts
+
+
+class ClockError(RidgegateError):
+    """The clock may be wrong, so a person must confirm what depends on it."""
+
+
 class UnknownSubjectError(RidgegateError, LookupError):
     """Nobody is enrolled under that ID."""
 
