@@ -9,9 +9,9 @@ from ridgegate.kinds import Kind, ResolutionMethod
 
 # A path that cannot be read is that input's failure, not a wrong call.
 Paths = Annotated[list[Path], Argument(readable=False, help="Pictures, or folders of them.")]
-Data = Annotated[
-    Path, Option("--data", metavar="DIR", envvar="RIDGEGATE_DATA", help="The data folder.")
-]
+_DATA = Option("--data", metavar="DIR", envvar="RIDGEGATE_DATA", help="The data folder.")
+Data = Annotated[Path, _DATA]
+OptionalData = Annotated[Path | None, _DATA]
 Config = Annotated[
     Path | None,
     Option("--config", metavar="FILE", envvar="RIDGEGATE_CONFIG", help="Settings, in TOML."),
