@@ -9,4 +9,4 @@ MIRRORABLE_KINDS: tuple[Kind, ...] = ("mark", "photo")  # by a lift, by glass, o
 ResolutionMethod = Literal["auto", "none", "global", "rlaps"]
 RESOLUTION_METHODS: tuple[ResolutionMethod, ...] = get_args(ResolutionMethod)
 
-PpiSource = Literal["given", "calibration", "tag", "rlaps", "assumed", "unknown"]
+PpiSource = Literal["given", "scale", "calibration", "tag", "rlaps", "assumed", "unknown"]

@@ -27,6 +27,7 @@ Decision = Literal["match", "no_match", "inconclusive", "unusable"]
 
 LISTED = 5
 COMPARED = 12
+COMPARED_IN_VAIN = 48
 MAX_COMPARED = 96
 STRANGER_MATCH_RATE = 1e-3
 CALIBRATION_MARGIN = 3.0  # other sensors may give twice the false matches of the calibration
@@ -95,12 +96,15 @@ def search(
     fetch: Callable[[Sequence[int]], Sequence[Reference]],
     matcher: Model,
 ) -> tuple[Candidate, ...]:
-    """Goes on down the shortlist while it keeps yielding matches, or too few subjects to list."""
+    """Goes on down the shortlist while it has found nobody, or too few subjects to list."""
+    threshold = threshold_for(len(shortlist))
     ranked = [entry.impression for entry in shortlist.best(probe, MAX_COMPARED)]
     scored: list[Candidate] = []
     for start in range(0, len(ranked), COMPARED):
         scored += _scored(probe, fetch(ranked[start : start + COMPARED]), matcher)
-        if len({candidate.subject for candidate in scored}) >= LISTED:
+        found = any(candidate.score >= threshold for candidate in scored)
+        subjects = {candidate.subject for candidate in scored}
+        if len(subjects) >= LISTED and (found or len(scored) >= COMPARED_IN_VAIN):
             break
     return _by_subject(scored)
 

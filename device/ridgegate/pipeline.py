@@ -76,8 +76,8 @@ def analyze(
     template = Template(cells, minutiae, descriptors, sighting.to_scale, kind in MIRRORABLE_KINDS)
     found = comparable(template)
     features = Features(ridge_features(view, minutiae), partial(_eva, view.crop.grey, cells))
-    ev = min(max(models["ev"].predict(features), 0.0), 1.0) if found else 0.0
-    accepted = found and ev >= models["ev"].thresholds["accept"]
+    ev = min(max(models["ev"].predict(features), 0.0), 1.0) if found and sighting.resolved else 0.0
+    accepted = ev > 0 and ev >= models["ev"].thresholds["accept"]
     causes = [] if accepted else _causes(picture, sighting, found)
     if sighting.contradicted:
         causes.append("resolution_contradicted")

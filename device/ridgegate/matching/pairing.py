@@ -58,7 +58,9 @@ def seeds(probe: Template, reference: Template, likeness: Array) -> Iterator[See
         support[chosen] = 0
 
 
-def consensus(ours: Array, theirs: Array, likeness: Array) -> tuple[Array, Array]:
+def consensus(
+    ours: Array, theirs: Array, likeness: Array, reach_px: float = NEIGHBOURHOOD_PX
+) -> tuple[Array, Array]:
     """How well each two candidate pairs agree, 0 to 1, and the support that each pair gathers.
 
     Each pair implies a turn and a scale of its own. Leading axes hold separate comparisons.
@@ -72,7 +74,7 @@ def consensus(ours: Array, theirs: Array, likeness: Array) -> tuple[Array, Array
     miss += squared_length(_differences(motion)) / (FRAME_SLACK**2 + span * (1 / 700**2))
     agreement = np.maximum(1 - miss * (1 / 7), 0) ** 2
     agreement *= (span > 0) & (after != 0)  # a minutia has one partner
-    near = agreement / (1 + span * (1 / NEIGHBOURHOOD_PX**2))
+    near = agreement / (1 + span * (1 / reach_px**2))
     own = np.exp(LIKENESS_SHARPNESS * (likeness - 0.6))[..., None]
     support = own
     for _ in range(2):

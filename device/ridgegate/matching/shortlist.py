@@ -11,12 +11,14 @@ from ridgegate.ridges.template import MIRRORED_SIGNS, Template
 
 SKETCH_MINUTIAE = 48
 SKETCH_DIMENSIONS = 32  # the descriptor is trained so that its first dimensions stand alone
-PROBE_MINUTIAE = 40
+PROBE_MINUTIAE = 48
 BLOCK = 128  # sketches to a product, which then stays in the processor's cache
 SURVIVORS = 200
 SURVIVOR_SHARE = 0.01
-PAIRS = 20
+PAIRS = 24
 SHARPNESS = 14.0
+REACH_PX = 200.0  # in a print of displaced pieces, the pairs that agree lie far apart
+CROWDED_WITHIN_PX = 20
 _UNIT = 200
 
 SKETCH = np.dtype(
@@ -118,10 +120,12 @@ class Shortlist:
 
 
 def _best_minutiae(template: Template, count: int) -> tuple[Array, Array]:
-    """Sure ones near the middle, which another impression is likeliest to show too."""
+    """Sure, central and not in a crowd, as along a scar: the likeliest to be seen again."""
     minutiae = template.minutiae
     middle = np.average(minutiae["at_px"], weights=minutiae["quality"]) if len(minutiae) else 0
-    chosen = np.argsort(np.abs(minutiae["at_px"] - middle) / 500 - minutiae["quality"])[:count]
+    at = minutiae["at_px"]
+    crowding = (np.abs(at[:, None] - at) < CROWDED_WITHIN_PX).sum(1)
+    chosen = np.argsort(np.abs(at - middle) / 1500 + 0.05 * crowding - minutiae["quality"])[:count]
     vectors = template.descriptors[chosen, :SKETCH_DIMENSIONS].astype(np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + np.float32(1e-6)
     return vectors, minutiae[chosen][["at_px", "frame_px"]].astype(_PLACED)
@@ -142,5 +146,6 @@ def _support(sketches: Array, columns: Array, placed: Array) -> Array:
     ours = np.argsort(-best)[:, :PAIRS]
     each = np.arange(len(sketches))[:, None]
     theirs = sketches["layout"][each, partners[each, ours]].astype(np.float32).view(_PLACED)[..., 0]
-    result: Array = consensus(placed[ours], theirs, best[each, ours])[1].sum(1)
+    _, support = consensus(placed[ours], theirs, best[each, ours], REACH_PX)
+    result: Array = np.linalg.norm(support, axis=1)
     return result

@@ -9,7 +9,7 @@ from ridgegate.models import Model
 from ridgegate.ridges.maps import NOMINAL_PERIOD_PX
 from ridgegate.ridges.view import MIN_AREA, View, view_at, view_by_period, view_to_scale
 
-MIN_SAMPLED_PERIOD_PX = 2.5  # finer ridges than this are an artefact of the pixel grid
+MIN_SAMPLED_PERIOD_PX = 2.5  # finer ridges than this may be an artefact of the pixel grid
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,8 +21,11 @@ class Sighting:
 
     @property
     def found(self) -> bool:
-        resolved = self.view.period_px / self.view.crop.factor >= MIN_SAMPLED_PERIOD_PX
-        return resolved and self.view.clear_area >= MIN_AREA
+        return self.view.clear_area >= MIN_AREA
+
+    @property
+    def resolved(self) -> bool:
+        return self.view.period_px / self.view.crop.factor >= MIN_SAMPLED_PERIOD_PX
 
 
 def sighted(grey: Array, stated: Resolution, kind: Kind, network: Model) -> Sighting:

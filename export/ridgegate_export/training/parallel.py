@@ -23,7 +23,8 @@ def mapped(work: Callable[[int], T], count: int, name: str) -> list[T]:
     global _work
     _work = work
     results: list[T] = []
-    with multiprocessing.get_context("fork").Pool(initializer=_keep_to_one_thread) as pool:
+    cores = len(os.sched_getaffinity(0))
+    with multiprocessing.get_context("fork").Pool(cores, initializer=_keep_to_one_thread) as pool:
         for result in pool.imap(_call, range(count), chunksize=4):
             results.append(result)
             if len(results) % max(1, count // 5) == 0:
