@@ -1,9 +1,13 @@
 PYTHON ?= python3
 VENV ?= .venv
 EXTRAS ?= dev,export,train
+# The stand-in systems, about 1.5 GB, lie outside the source so that pip never copies them.
+SYSTEMS ?= /var/tmp/ridgegate-systems
 BIN := $(VENV)/bin
+BOOKWORM := $(VENV)-bookworm
+IN_CONTAINER := RIDGEGATE_TEST_ROOT=$(SYSTEMS)/trixie $(BIN)/pytest --exitfirst --verbose
 
-.PHONY: demo test lint format
+.PHONY: demo test lint format test-bookworm camera unit machine cortex-a53
 
 demo: $(VENV)/.device
 	$(BIN)/ridgegate demo
@@ -20,8 +24,18 @@ format: $(VENV)/.development
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-$(BIN)/pip:
-	$(PYTHON) -m venv $(VENV)
+# docs/install.md says what each of the next five shows, and what it needs.
+test-bookworm: $(BOOKWORM)/.device
+	$(BOOKWORM)/bin/pytest --ignore tests/export --ignore tests/training
+
+camera unit machine: $(VENV)/.development $(SYSTEMS)/trixie/.made
+	$(IN_CONTAINER) tests/platform/check_$@.py
+
+cortex-a53: | $(BIN)/pip
+	PYTHON=$(abspath $(BIN))/python tests/platform/cortex-a53.sh $(SYSTEMS)/cortex-a53
+
+%/bin/pip:
+	$(PYTHON) -m venv $*
 
 $(VENV)/.device: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
@@ -31,3 +45,11 @@ $(VENV)/.device: pyproject.toml | $(BIN)/pip
 $(VENV)/.development: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[$(EXTRAS)]' torch==2.13.0
 	touch $@ $(VENV)/.device
+
+$(BOOKWORM)/.device: pyproject.toml | $(BOOKWORM)/bin/pip
+	$(BOOKWORM)/bin/pip install --quiet --editable '.[dev]' numpy==1.24.2
+	touch $@
+
+$(SYSTEMS)/trixie/.made: tests/platform/make-root.sh $(wildcard tests/platform/virtual_camera/*.*)
+	mkdir -p $(@D)
+	tests/platform/make-root.sh $(@D)

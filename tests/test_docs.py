@@ -1,10 +1,6 @@
 import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
-
-import pytest
 
 ROOT = Path(__file__).parents[1]
 
@@ -25,13 +21,3 @@ def test_the_api_example_finds_its_subject(demo_files, tmp_path, monkeypatch, ca
         shutil.copy(file, tmp_path)
     exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)[1], {})
     assert capsys.readouterr().out.endswith("A-17\n")
-
-
-@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
-def test_systemd_accepts_the_unit(tmp_path):
-    unit = tmp_path / "ridgegate.service"
-    text = (ROOT / "systemd" / unit.name).read_text()
-    unit.write_text(text.replace("/opt/ridgegate/bin/ridgegate", sys.executable))
-    verified = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
-    assert verified.returncode == 0
-    assert unit.name not in verified.stderr

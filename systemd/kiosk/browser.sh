@@ -1,0 +1,15 @@
+#!/bin/bash
+# Shows the kiosk's page, once it is served. It runs inside cage.
+set -eu
+port=$(/opt/ridgegate/current/bin/python -c '
+from pathlib import Path
+from ridgegate.configuration import load_configuration
+print(load_configuration(Path("/etc/ridgegate/ridgegate.toml")).kiosk.port)')
+until (: <>"/dev/tcp/127.0.0.1/$port") 2>/dev/null; do sleep 1; done
+
+# Its log would put what the page prints in the journal.
+exec chromium --ozone-platform=wayland --kiosk --incognito --user-data-dir="$HOME/profile" \
+    --no-first-run --noerrdialogs --disable-pinch --overscroll-history-navigation=0 \
+    --password-store=basic --disable-background-networking --disable-component-update \
+    --host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' \
+    "http://127.0.0.1:$port/" &>/dev/null
