@@ -8,26 +8,30 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
 
+from ridgegate.cli import bundles
+from ridgegate.cli.keys import opened_gallery
 from ridgegate.cli.options import (
     Data,
     Json,
     Key,
     KindOption,
     ModelsFolder,
+    Overwrite,
     Paths,
     Ppi,
     Resolution,
     Subject,
 )
 from ridgegate.cli.output import Output, complain, measures_text
-from ridgegate.errors import EnrolmentError, UsageError
+from ridgegate.cli.progress import counting
+from ridgegate.errors import EnrolmentError, StoreError, UsageError
 from ridgegate.positions import POSITIONS, Position
-from ridgegate.text import counted, printable
+from ridgegate.text import counted, printable, timestamp
 
 if TYPE_CHECKING:
     from ridgegate.store.gallery import Gallery
@@ -35,18 +39,25 @@ if TYPE_CHECKING:
 
 BATCH = 8  # prints to a commit; each is held in memory until then
 
-app = typer.Typer(no_args_is_help=True, help="List, import and erase subjects.")
+app = typer.Typer(no_args_is_help=True, help="List, correct, erase, back up and merge subjects.")
 
 Force = Annotated[bool, Option("--force", help="Skip the gate and the duplicate check.")]
+Yes = Annotated[bool, Option("--yes", help="Do not ask, even at a terminal.")]
+PositionOption = Annotated[
+    Position | None, Option(metavar="NAME", help=f"One of {', '.join(POSITIONS)}.")
+]
+Elimination = Annotated[
+    str | None,
+    Option("--case", metavar="NAME", help="As elimination prints, searched in this case only."),
+]
 
 
 def enroll(
     paths: Paths,
     data: Data,
     subject: Subject,
-    position: Annotated[
-        Position | None, Option(metavar="NAME", help=f"One of {', '.join(POSITIONS)}.")
-    ] = None,
+    position: PositionOption = None,
+    case: Elimination = None,
     force: Force = False,
     ppi: Ppi = None,
     kind: KindOption = "print",
@@ -57,15 +68,17 @@ def enroll(
 ) -> None:
     """Add prints of one subject to the gallery."""
     from ridgegate.cli.reader import Reader
-    from ridgegate.store.gallery import Gallery
     from ridgegate.store.impressions import Enrolment
-    from ridgegate.store.subjects import subject_id
+    from ridgegate.store.subjects import case_name, subject_id
 
-    subject = subject_id(subject)
+    subject, case = subject_id(subject), case_name(case)
     with Output(as_json) as output:
         reader = Reader(output, ppi, kind, resolution, models)
-        prints = ((file, Enrolment(subject, a, position)) for file, a in reader.analyses(paths))
-        with Gallery(data, key, models=reader.models) as gallery:
+        prints = (
+            (file, Enrolment(subject, a, position or a.picture.position, case))
+            for file, a in reader.analyses(paths)
+        )
+        with opened_gallery(data, key, reader.models, create=True) as gallery:
             _enroll_all(gallery, prints, force, output)
 
 
@@ -82,6 +95,7 @@ def import_folder(
             "and (?P<position>...) the position. Files that do not fit are skipped.",
         ),
     ] = r"^(?P<subject>[^/]+?)(/|\.[^./]+$)",
+    case: Elimination = None,
     force: Force = False,
     ppi: Ppi = None,
     kind: KindOption = "print",
@@ -92,21 +106,23 @@ def import_folder(
 ) -> None:
     """Enrol a folder of FOLDER/ID.png or FOLDER/ID/*.png."""
     from ridgegate.cli.reader import Reader
-    from ridgegate.store.gallery import Gallery
     from ridgegate.store.impressions import Enrolment
 
     def prints() -> Iterator[tuple[Path, Enrolment]]:
-        for file, (subject, position) in named.items():
-            if analysis := reader.analysis(file):
-                try:
-                    yield file, Enrolment(subject, analysis, position)
-                except UsageError as error:
-                    output.failure(file, error)
+        for file, analysis in reader.analyses(named):
+            subject, position = named[file]
+            try:
+                yield (
+                    file,
+                    Enrolment(subject, analysis, position or analysis.picture.position, case),
+                )
+            except UsageError as error:
+                output.failure(file, error, analysis.picture.record)
 
     with Output(as_json) as output:
         reader = Reader(output, ppi, kind, resolution, models)
         named = _named_by(pattern, folder, list(reader.files([folder])))
-        with Gallery(data, key, models=reader.models) as gallery:
+        with opened_gallery(data, key, reader.models, create=True) as gallery:
             _enroll_all(gallery, prints(), force, output)
 
 
@@ -118,32 +134,123 @@ def list_impressions(
     as_json: Json = False,
 ) -> None:
     """List the enrolled impressions."""
-    from ridgegate.store.gallery import Gallery
-
-    with Output(as_json) as output, Gallery(data, key, create=False) as gallery:
+    with Output(as_json) as output, opened_gallery(data, key) as gallery:
         for i in gallery.impressions(subject):
             measures = measures_text(i.ev, i.ppi, i.ppi_source)
             columns = i.subject, i.kind, i.position or "-", i.enrolled_at[:10], measures
-            output.result(asdict(i), "  ".join(columns))
+            notes = [f"case {i.case}"] * bool(i.case) + ["held apart"] * i.held
+            output.result(asdict(i), "  ".join([*columns, *notes]))
 
 
 @app.command()
 def erase(
     data: Data,
     subject: Subject,
-    yes: Annotated[bool, Option("--yes", help="Do not ask, even at a terminal.")] = False,
+    marks: Annotated[
+        Literal["keep", "erase"] | None,
+        Option(help="Needed if marks in a case matched them: what becomes of that evidence."),
+    ] = None,
+    yes: Yes = False,
     key: Key = None,
 ) -> None:
     """Destroy a subject's ID, prints and matched captures, for good."""
-    from ridgegate.store.gallery import Gallery
-
-    with Gallery(data, key, create=False) as gallery:
+    with opened_gallery(data, key) as gallery:
         impressions = counted(len(gallery.impressions(subject)), "impression")
         what = printable(f"{subject}, with {impressions}")
-        if sys.stdin.isatty() and not yes:
-            typer.confirm(f"Erase {what}?", abort=True)
-        gallery.erase(subject)
+        confirm(f"Erase {what} and the captures that matched them?", yes)
+        gallery.erase(subject, marks=marks)
     print(f"erased {what}")
+
+
+@app.command()
+def rename(
+    new_id: Annotated[str, Argument(metavar="NEW_ID")],
+    data: Data,
+    subject: Subject,
+    key: Key = None,
+) -> None:
+    """Correct a subject's ID."""
+    with opened_gallery(data, key) as gallery:
+        gallery.rename(subject, new_id)
+    print(printable(f"{subject} is now {new_id}"))
+
+
+@app.command()
+def record(
+    file: Annotated[Path, Argument(metavar="FILE.zip")],
+    data: Data,
+    subject: Subject,
+    overwrite: Overwrite = False,
+    key: Key = None,
+) -> None:
+    """Write all that is kept of one subject to a ZIP file, which is not encrypted."""
+    from ridgegate.store.disk import store_errors, write_whole
+
+    if file.exists() and not overwrite:
+        raise UsageError(f"{file} exists: --overwrite replaces it")
+    if file.resolve().is_relative_to(data.resolve()):
+        raise UsageError(f"{file}: nothing readable belongs in the data folder")
+    with opened_gallery(data, key) as gallery, store_errors(file):
+        write_whole(file, gallery.export_subject(subject))
+    print(printable(f"wrote {file}"))
+
+
+@app.command()
+def retention(
+    data: Data,
+    days: Annotated[
+        int | None,
+        Option(min=0, metavar="N", help="Days after the last enrolment; 0 keeps everyone."),
+    ] = None,
+    erase_expired: Annotated[bool, Option("--erase", help="Erase those who are due.")] = False,
+    yes: Annotated[bool, Option("--yes", help="The clock is right; do not ask.")] = False,
+    key: Key = None,
+) -> None:
+    """Show or set how long subjects are kept, and erase those who are due."""
+    with opened_gallery(data, key) as gallery:
+        if days is not None:
+            gallery.retention.set(days or None)
+        period, due = gallery.retention.days, counted(len(gallery.retention.expired()), "subject")
+        print(f"kept for {counted(period, 'day')}: {due} due" if period else "kept for good")
+        if erase_expired and period:
+            confirm(f"Today is {timestamp()[:10]}. Erase {due}?", yes)
+            erased = gallery.retention.erase_expired(confirmed=yes or sys.stdin.isatty())
+            print(f"erased {counted(erased, 'subject')}")
+
+
+@app.command()
+def rebuild(data: Data, key: Key = None, models: ModelsFolder = None) -> None:
+    """Remake the templates that other models made."""
+    from ridgegate.models import load_models
+
+    with opened_gallery(data, key, load_models(models)) as gallery:
+        print(f"rebuilt {counted(rebuild_with_progress(gallery), 'template')}")
+
+
+@app.command()
+def check(data: Data, key: Key = None) -> None:
+    """Read the whole database, and say whether it is damaged."""
+    with opened_gallery(data, key) as gallery:
+        if findings := gallery.check():
+            raise StoreError(findings[0])
+    print("the database is intact")
+
+
+for command in bundles.backup, bundles.restore, bundles.export, bundles.merge:
+    app.command()(command)
+
+
+def confirm(question: str, yes: bool) -> None:
+    if sys.stdin.isatty() and not yes:
+        typer.confirm(question, abort=True)
+
+
+def rebuild_with_progress(gallery: Gallery) -> int:
+    """A command waits for it, where a unit does it in the background."""
+    if not gallery.outdated():
+        return 0
+    with counting("templates rebuilt") as advance:
+        return gallery.rebuild_templates(advance)
 
 
 def _named_by(pattern: str, folder: Path, files: list[Path]) -> dict[Path, tuple[str, Any]]:
@@ -169,11 +276,13 @@ def _named_by(pattern: str, folder: Path, files: list[Path]) -> dict[Path, tuple
 def _enroll_all(
     gallery: Gallery, prints: Iterator[tuple[Path, Enrolment]], force: bool, output: Output
 ) -> None:
+    if not force:
+        rebuild_with_progress(gallery)
     while batch := list(islice(prints, BATCH)):
         outcomes = gallery.enroll_many([enrolment for _, enrolment in batch], force=force)
         for (file, enrolment), outcome in zip(batch, outcomes, strict=True):
             if isinstance(outcome, EnrolmentError):
-                output.failure(file, outcome)
+                output.failure(file, outcome, enrolment.analysis.picture.record)
             else:
                 output.analysis(
                     file,

@@ -4,6 +4,8 @@ from typing import Annotated
 
 from typer import Option
 
+from ridgegate.cli.gallery import PositionOption, rebuild_with_progress
+from ridgegate.cli.keys import opened_gallery
 from ridgegate.cli.options import (
     Data,
     Json,
@@ -16,6 +18,7 @@ from ridgegate.cli.options import (
     Subject,
 )
 from ridgegate.cli.output import Output
+from ridgegate.errors import UsageError
 
 Force = Annotated[bool, Option("--force", help="Search though the gate said no.")]
 
@@ -23,6 +26,9 @@ Force = Annotated[bool, Option("--force", help="Search though the gate said no."
 def identify(
     paths: Paths,
     data: Data,
+    case: Annotated[
+        str | None, Option(metavar="NAME", help="Also search this case's elimination prints.")
+    ] = None,
     force: Force = False,
     ppi: Ppi = None,
     kind: KindOption = "print",
@@ -33,19 +39,23 @@ def identify(
 ) -> None:
     """Search the gallery for each print."""
     from ridgegate.cli.reader import Reader
-    from ridgegate.store.gallery import Gallery
+    from ridgegate.store.subjects import case_name
 
     with Output(as_json) as output:
         reader = Reader(output, ppi, kind, resolution, models)
-        with Gallery(data, key, models=reader.models, create=False) as gallery:
+        with opened_gallery(data, key, reader.models) as gallery:
+            if case is not None and case_name(case) not in gallery.captures.cases():
+                raise UsageError(f"there is no case {case}")
+            rebuild_with_progress(gallery)
             for file, analysis in reader.analyses(paths):
-                output.analysis(file, analysis, gallery.identify(analysis, force=force))
+                output.analysis(file, analysis, gallery.identify(analysis, case=case, force=force))
 
 
 def verify(
     paths: Paths,
     data: Data,
     subject: Subject,
+    position: PositionOption = None,
     force: Force = False,
     ppi: Ppi = None,
     kind: KindOption = "print",
@@ -56,10 +66,10 @@ def verify(
 ) -> None:
     """Check each print against one subject."""
     from ridgegate.cli.reader import Reader
-    from ridgegate.store.gallery import Gallery
 
     with Output(as_json) as output:
         reader = Reader(output, ppi, kind, resolution, models)
-        with Gallery(data, key, models=reader.models, create=False) as gallery:
+        with opened_gallery(data, key, reader.models) as gallery:
             for file, analysis in reader.analyses(paths):
-                output.analysis(file, analysis, gallery.verify(subject, analysis, force=force))
+                found = gallery.verify(subject, analysis, position=position, force=force)
+                output.analysis(file, analysis, found)

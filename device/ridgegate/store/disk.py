@@ -2,12 +2,17 @@
 
 import fcntl
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from ridgegate.errors import RidgegateError, StoreError
+
+DRAFT_SUFFIX = ".draft"
+RESERVE_BYTES = 100_000_000
 
 
 @contextmanager
@@ -47,17 +52,40 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def write_whole(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
     """All of it or none of it, with mode 0600."""
-    descriptor, draft = tempfile.mkstemp(prefix=".", dir=path.parent)
+    descriptor, draft = tempfile.mkstemp(DRAFT_SUFFIX, prefix=".", dir=path.parent)
     try:
         with os.fdopen(descriptor, "wb") as file:
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         Path(draft).replace(path)
     finally:
         Path(draft).unlink(missing_ok=True)
     sync_folder(path.parent)
+
+
+def spare_bytes(folder: Path) -> int:
+    """What images may take. The rest is kept for lookups and erasures, which write too."""
+    usage = shutil.disk_usage(folder)
+    return usage.free - min(RESERVE_BYTES, usage.total // 20)
+
+
+def obstacle(folder: Path) -> str | None:
+    """Why nothing can be written there, which SQLite's errors often leave unsaid."""
+    if not folder.is_dir():
+        return "the folder has gone"
+    if os.statvfs(folder).f_flag & os.ST_RDONLY:
+        return "the disk is read-only"
+    if not all(os.access(path, os.W_OK) for path in (folder, *folder.glob("*.db*"))):
+        return "this user may not write there"
+    return "the disk is full" if spare_bytes(folder) <= 0 else None
 
 
 @contextmanager

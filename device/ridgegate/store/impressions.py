@@ -1,20 +1,30 @@
 """Enrolled impressions, each with its source image, its template and its sketch."""
 
-import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from typing import Protocol
 
 from ridgegate.errors import UsageError
-from ridgegate.imaging.writing import file_bytes
 from ridgegate.kinds import Kind, PpiSource, ResolutionMethod
 from ridgegate.lookup import Reference, sketch
 from ridgegate.models import Models
 from ridgegate.pipeline import Analysis, analyze
 from ridgegate.positions import POSITIONS, Position
 from ridgegate.ridges.template import Template
-from ridgegate.store.database import Connection
-from ridgegate.store.subjects import add_subject, subject_id
+from ridgegate.store.custody import Actor, Custody, salted, sha256
+from ridgegate.store.rows import (
+    Connection,
+    Row,
+    blank_blobs,
+    blob,
+    insert,
+    new_reference,
+    put_blob,
+    scalar,
+    select,
+)
+from ridgegate.store.subjects import case_name, subject_id
 from ridgegate.text import timestamp
 
 
@@ -25,9 +35,11 @@ class Enrolment:
     subject: str
     analysis: Analysis
     position: Position | None = None
+    case: str | None = None  # an elimination print, searched within that case only
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "subject", subject_id(self.subject))
+        object.__setattr__(self, "case", case_name(self.case))
         if self.position not in (None, *POSITIONS):
             raise UsageError(f"position is one of {', '.join(POSITIONS)}, not {self.position!r}")
 
@@ -45,56 +57,107 @@ class Impression:
     ppi_source: PpiSource
     ev: float
     sha256: str  # of the source image
+    reference: str  # random, and the same in every gallery
+    case: str | None
+    held: bool  # apart: kept, but never compared
+    is_reference: bool  # the best of its finger or foot
 
 
-_SELECT = f"SELECT {', '.join(field.name for field in fields(Impression))} FROM impressions"
+class Measured(Protocol):
+    """An impression or a capture."""
+
+    @property
+    def kind(self) -> Kind: ...
+    @property
+    def ppi(self) -> float | None: ...
+    @property
+    def ppi_source(self) -> PpiSource: ...
+
+
+_SELECT = f"""SELECT {", ".join(field.name for field in fields(Impression)[:-3])}, case_name, held,
+    NOT held AND NOT EXISTS (
+        SELECT 1 FROM impressions o WHERE o.subject_ref = i.subject_ref AND NOT o.held
+        AND o.position IS i.position AND (o.ev, -o.impression) > (i.ev, -i.impression))
+    FROM impressions i JOIN subjects USING (subject_ref)"""
 _METHOD_THAT_GAVE: dict[PpiSource, ResolutionMethod] = {"assumed": "none", "rlaps": "rlaps"}
 
 
-def add_impression(sql: Connection, enrolment: Enrolment) -> Impression:
-    """Adding the very same impression again changes nothing, so an import can be repeated."""
-    analysis, image = enrolment.analysis, file_bytes(enrolment.analysis.picture)
-    sha256 = hashlib.sha256(image).hexdigest()
-    identity = enrolment.subject, analysis.kind, enrolment.position, analysis.ppi, sha256
-    same = "subject = ? AND kind = ? AND position IS ? AND ppi IS ? AND sha256 = ?"
-    if row := sql.execute(f"{_SELECT} WHERE {same}", identity).fetchone():
-        return Impression(*row)
-    add_subject(sql, enrolment.subject)
-    impression = sql.execute(
-        """INSERT INTO impressions (subject, kind, position, ppi, sha256, enrolled_at, ppi_source,
-            ev, template_version) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-        (
-            *identity,
-            timestamp(),
-            analysis.ppi_source,
-            analysis.ev,
-            analysis.models.template_version,
-        ),
-    ).lastrowid
-    sql.execute("INSERT INTO images (impression, image) VALUES (?, ?)", (impression, image))
-    _add_template(sql, impression, analysis.template)
-    return Impression(*sql.execute(f"{_SELECT} WHERE impression = ?", (impression,)).fetchone())
+def impression_row(enrolment: Enrolment, image: bytes, held: bool) -> Row:
+    analysis = enrolment.analysis
+    return {
+        "reference": new_reference(),
+        "kind": analysis.kind,
+        "position": enrolment.position,
+        "enrolled_at": timestamp(),
+        "ppi": analysis.ppi,
+        "ppi_source": analysis.ppi_source,
+        "ev": analysis.ev,
+        "sha256": sha256(image),
+        "salt": new_reference(),
+        "held": held,
+        "template_version": analysis.models.template_version,
+    }
 
 
-def list_impressions(sql: Connection, subject: str | None) -> list[Impression]:
-    if subject is None:
-        rows = sql.execute(f"{_SELECT} ORDER BY subject, impression")
-    else:
-        rows = sql.execute(f"{_SELECT} WHERE subject = ? ORDER BY impression", (subject,))
-    return [Impression(*row) for row in rows]
+def same_impression(sql: Connection, subject_ref: str, row: Row) -> int | None:
+    """Enrolling the very same impression again changes nothing, so an import can be repeated."""
+    found: int | None = scalar(
+        sql,
+        """SELECT impression FROM impressions
+        WHERE subject_ref = ? AND kind = ? AND position IS ? AND ppi IS ? AND sha256 = ?""",
+        subject_ref,
+        *(row[name] for name in ("kind", "position", "ppi", "sha256")),
+    )
+    return found
+
+
+def add_impression(
+    sql: Connection,
+    custody: Custody,
+    row: Row,
+    image: bytes,
+    template: Template,
+    *,
+    action: str = "enrol",
+    by: Actor | None = None,
+) -> int:
+    impression = insert(sql, "impressions", row | {"image": put_blob(sql, image)})
+    put_template(sql, impression, template, row["template_version"])
+    custody.record(
+        action,
+        by=by,
+        subject=row["subject_ref"],
+        impression=row["reference"],
+        held=bool(row["held"]),
+        hashes=[salted(row["salt"], row["sha256"])],
+    )
+    return impression
+
+
+def list_impressions(sql: Connection, condition: str = "1", *values: object) -> list[Impression]:
+    rows = sql.execute(f"{_SELECT} WHERE {condition} ORDER BY subject, impression", values)
+    return [
+        replace(Impression(*row), held=bool(row[-2]), is_reference=bool(row[-1])) for row in rows
+    ]
+
+
+def require_impression(sql: Connection, impression: int) -> Impression:
+    if not (found := list_impressions(sql, "impression = ?", impression)):
+        raise UsageError(f"there is no impression {impression}")
+    return found[0]
 
 
 def source_image(sql: Connection, impression: int) -> bytes | None:
-    row = sql.execute("SELECT image FROM images WHERE impression = ?", (impression,)).fetchone()
-    return row[0] if row else None
+    return blob(sql, scalar(sql, "SELECT image FROM impressions WHERE impression = ?", impression))
 
 
 def fetch_references(sql: Connection, impressions: Sequence[int], version: str) -> list[Reference]:
     """In the order asked for. CROSS JOIN keeps SQLite from scanning by version instead."""
     rows = sql.execute(
-        """SELECT impression, subject, position, template
+        """SELECT impression, subject, position, content
         FROM json_each(?) CROSS JOIN impressions ON impression = value
-        CROSS JOIN templates USING (impression) WHERE template_version = ?""",
+        CROSS JOIN subjects USING (subject_ref) CROSS JOIN blobs ON blob = template
+        WHERE template_version = ?""",
         (json.dumps([int(impression) for impression in impressions]), version),
     )
     return [
@@ -103,42 +166,52 @@ def fetch_references(sql: Connection, impressions: Sequence[int], version: str) 
     ]
 
 
-def next_outdated(sql: Connection, version: str) -> Impression | None:
-    """An impression whose template other models made. Unlike !=, two ranges use the index."""
-    row = sql.execute(
-        f"{_SELECT} WHERE template_version < ?1 OR template_version > ?1 LIMIT 1", (version,)
-    ).fetchone()
-    return Impression(*row) if row else None
-
-
-def analyze_again(impression: Impression, image: bytes, models: Models) -> Analysis:
-    """With its resolution found the way it was at enrolment."""
-    return analyze(
+def analyze_again(measured: Measured, image: bytes, models: Models) -> Analysis:
+    """With its resolution found the way it was the first time."""
+    source = measured.ppi_source
+    stated = source not in ("tag", "rlaps", "assumed", "unknown")
+    analysis = analyze(
         image,
-        impression.ppi if impression.ppi_source == "given" else None,
-        impression.kind,
-        calibration_ppi=impression.ppi if impression.ppi_source == "calibration" else None,
-        resolution=_METHOD_THAT_GAVE.get(impression.ppi_source, "auto"),
+        measured.ppi if stated and source != "calibration" else None,
+        measured.kind,
+        calibration_ppi=measured.ppi if source == "calibration" else None,
+        resolution=_METHOD_THAT_GAVE.get(source, "auto"),
         models=models,
     )
+    return replace(analysis, ppi_source=source) if analysis.ppi_source == "given" else analysis
 
 
-def replace_template(sql: Connection, impression: int, analysis: Analysis) -> None:
-    """Does nothing if the impression has been erased meanwhile."""
-    if sql.execute(
-        "UPDATE impressions SET template_version = ? WHERE impression = ?",
-        (analysis.models.template_version, impression),
-    ).rowcount:
-        sql.execute("DELETE FROM templates WHERE impression = ?", (impression,))
-        sql.execute("DELETE FROM sketches WHERE impression = ?", (impression,))
-        _add_template(sql, impression, analysis.template)
-
-
-def _add_template(sql: Connection, impression: int, template: Template) -> None:
+def put_template(sql: Connection, impression: int, template: Template, version: str) -> None:
+    """In place of any that it has. Does nothing if the impression has been erased meanwhile."""
+    if (row := _withdraw(sql, impression)) is None:
+        return
+    serial = None
+    if not row["held"] and row["case_name"] is None:
+        sketched = {"template_version": version, "sketch": sketch(template)}
+        serial = insert(sql, "sketches", _journal_row(row) | sketched)
     sql.execute(
-        "INSERT INTO templates (impression, template) VALUES (?, ?)",
-        (impression, template.to_bytes()),
+        """UPDATE impressions SET template_version = ?, template = ?, sketch = ?
+        WHERE impression = ?""",
+        (version, put_blob(sql, template.to_bytes()), serial, impression),
     )
-    sql.execute(
-        "INSERT INTO sketches (impression, sketch) VALUES (?, ?)", (impression, sketch(template))
-    )
+
+
+def delete_impression(sql: Connection, impression: int) -> None:
+    if row := _withdraw(sql, impression):
+        blank_blobs(sql, row["image"])
+        sql.execute("DELETE FROM impressions WHERE impression = ?", (impression,))
+
+
+def _withdraw(sql: Connection, impression: int) -> Row | None:
+    """Destroy its template and its sketch."""
+    query = "SELECT * FROM impressions JOIN subjects USING (subject_ref) WHERE impression = ?"
+    if row := next(select(sql, query, impression), None):
+        blank_blobs(sql, row["template"])
+        if row["sketch"] is not None:
+            sql.execute("UPDATE sketches SET sketch = NULL WHERE serial = ?", (row["sketch"],))
+            insert(sql, "sketches", _journal_row(row))
+    return row
+
+
+def _journal_row(row: Row) -> Row:
+    return {"impression": row["impression"], "ballprint": row["kind"] == "ballprint"}

@@ -1,19 +1,21 @@
 """The shortlists in memory, kept in step with what any process has stored."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+
 from ridgegate.kinds import Kind
-from ridgegate.lookup import Shortlist
-from ridgegate.store.database import Connection, Database
+from ridgegate.lookup import Reference, Shortlist, sketch
+from ridgegate.matching.shortlist import Ranked
+from ridgegate.ridges.template import Template
+from ridgegate.store.database import Database
+from ridgegate.store.rows import Connection, scalar
 
-
-def same_skin_type(first: Kind, second: Kind) -> bool:
-    """Ballprints are searched among ballprints only."""
-    return (first == "ballprint") == (second == "ballprint")
+# Ballprints are searched among ballprints only, and what is held apart is never searched.
+COMPARABLE = "NOT held AND (kind = 'ballprint') = (? = 'ballprint')"
 
 
 class Shortlists:
-    _last_added: int  # the serials seen so far
-    _last_withdrawn: int
-    _rollbacks: int
+    """Of the impressions that belong to no case."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -23,32 +25,43 @@ class Shortlists:
         """The shortlist for a kind of probe, as of the transaction that is open."""
         if self._rollbacks != self._database.rollbacks:
             self._forget()
-        self._drop_withdrawn(sql)
+        ballprint = kind == "ballprint"
+        shortlist = self._shortlists[ballprint]
         rows = sql.execute(
-            """SELECT serial, impression, kind, sketch
-            FROM sketches CROSS JOIN impressions USING (impression)
-            WHERE serial > ? AND template_version = ? ORDER BY serial""",
-            (self._last_added, template_version),
+            """SELECT impression, iif(template_version = ?, sketch, NULL) FROM sketches
+            WHERE serial > ? AND ballprint = ? ORDER BY serial""",
+            (template_version, self._serials_seen[ballprint], ballprint),
         )
-        for serial, impression, its_kind, sketch in rows:
-            self._for(its_kind).add(impression, sketch)
-            self._last_added = serial
-        return self._for(kind)
-
-    def _drop_withdrawn(self, sql: Connection) -> None:
-        rows = sql.execute(
-            "SELECT serial, impression FROM withdrawn_sketches WHERE serial > ? ORDER BY serial",
-            (self._last_withdrawn,),
-        ).fetchall()
-        if rows:
-            for shortlist in self._ballprints, self._fingers:
-                shortlist.remove([impression for _, impression in rows])
-            self._last_withdrawn = rows[-1][0]
-
-    def _for(self, kind: Kind) -> Shortlist:
-        return self._ballprints if same_skin_type(kind, "ballprint") else self._fingers
+        for impression, its_sketch in rows:
+            if its_sketch:
+                shortlist.add(impression, its_sketch)
+            else:
+                shortlist.remove([impression])
+        self._serials_seen[ballprint] = scalar(sql, "SELECT max(serial) FROM sketches") or 0
+        return shortlist
 
     def _forget(self) -> None:
-        self._ballprints, self._fingers = Shortlist(), Shortlist()
-        self._last_added = self._last_withdrawn = 0
+        self._shortlists: dict[bool, Shortlist] = defaultdict(Shortlist)
+        self._serials_seen: dict[bool, int] = defaultdict(int)
         self._rollbacks = self._database.rollbacks
+
+
+class Joined(Shortlist):
+    """Several as one. Impressions that await their templates count, so the threshold holds."""
+
+    def __init__(self, parts: Iterable[Shortlist], awaited: int = 0) -> None:
+        self._joined, self._awaited = list(parts), awaited
+
+    def __len__(self) -> int:
+        return sum(map(len, self._joined)) + self._awaited
+
+    def best(self, probe: Template, count: int) -> list[Ranked]:
+        ranked = (entry for part in self._joined for entry in part.best(probe, count))
+        return sorted(ranked, key=lambda entry: -entry.support)[:count]
+
+
+def shortlist_of(references: Iterable[Reference]) -> Shortlist:
+    shortlist = Shortlist()
+    for reference in references:
+        shortlist.add(reference.impression, sketch(reference.template))
+    return shortlist

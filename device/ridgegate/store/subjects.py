@@ -1,70 +1,110 @@
-"""Subjects: their IDs, their random references, and the tombstones of the erased."""
+"""Subjects: their IDs, their random references, and the consent given for them."""
 
-import hmac
-import secrets
 import unicodedata
+from dataclasses import asdict, dataclass
 
-from ridgegate.errors import UnknownSubjectError, UsageError
-from ridgegate.store.database import Connection, Database
+from ridgegate.errors import EnrolmentError, UnknownSubjectError, UsageError
+from ridgegate.store import tombstones
+from ridgegate.store.rows import Connection, Row, insert, new_reference, scalar, select
 from ridgegate.text import timestamp
 
-MAX_ID_CHARACTERS = 200
+MAX_CHARACTERS = 200
 _UNSEEN_CATEGORIES = {"Cc", "Cs", "Zl", "Zp"}  # controls, broken encoding, line breaks
+_PASTED_ALONG = " \ufeff\u200b\u200e\u200f"  # invisible, from spreadsheets and web pages
+
+
+def typed_text(typed: str, what: str) -> str:
+    """As it is stored: the same however its accents and outer spaces were typed."""
+    if not isinstance(typed, str):
+        raise UsageError(f"{what} is text, not {type(typed).__name__}")
+    text = unicodedata.normalize("NFC", typed.strip().strip(_PASTED_ALONG))
+    if not 0 < len(text) <= MAX_CHARACTERS:
+        raise UsageError(f"{what} has 1 to {MAX_CHARACTERS} characters")
+    if _UNSEEN_CATEGORIES & set(map(unicodedata.category, text)):
+        raise UsageError(f"{what} cannot hold control characters")
+    return text
 
 
 def subject_id(typed: str) -> str:
-    """The ID as it is stored, the same however its accents and outer spaces were typed."""
-    if not isinstance(typed, str):
-        raise UsageError(f"a subject's ID is text, not {type(typed).__name__}")
-    subject = unicodedata.normalize("NFC", typed.strip())
-    if not 0 < len(subject) <= MAX_ID_CHARACTERS:
-        raise UsageError(f"a subject's ID has 1 to {MAX_ID_CHARACTERS} characters")
-    if _UNSEEN_CATEGORIES & set(map(unicodedata.category, subject)):
-        raise UsageError("a subject's ID cannot hold control characters")
-    return subject
+    return typed_text(typed, "a subject's ID")
 
 
-def new_reference() -> str:
-    """Stands for a subject or a capture wherever no name may be written."""
-    return secrets.token_hex(12)
+def case_name(typed: str | None) -> str | None:
+    return None if typed is None else typed_text(typed, "a case's name")
 
 
-def add_subject(sql: Connection, subject: str) -> None:
-    sql.execute(
-        "INSERT INTO subjects (subject, reference) VALUES (?, ?) ON CONFLICT (subject) DO NOTHING",
-        (subject, new_reference()),
+@dataclass(frozen=True)
+class Consent:
+    guardian: str = ""
+    relation: str = ""
+    given_at: str = ""  # this and the witness are filled in when it is stored
+    witness: str | None = None
+
+    def __post_init__(self) -> None:
+        for name in "guardian", "relation":
+            text = getattr(self, name).strip()
+            object.__setattr__(self, name, text and typed_text(text, f"the {name}"))
+
+
+@dataclass(frozen=True)
+class Subject:
+    subject: str
+    reference: str
+    case: str | None  # whose elimination prints these are
+    enrolled_at: str
+    consents: tuple[Consent, ...]
+
+
+def subject_row(sql: Connection, subject: str) -> Row | None:
+    return next(select(sql, "SELECT * FROM subjects WHERE subject = ?", subject), None)
+
+
+def row_by_reference(sql: Connection, reference: str) -> Row | None:
+    """By this gallery's reference, or by another's."""
+    own = scalar(sql, "SELECT subject_ref FROM aliases WHERE alias = ?", reference) or reference
+    return next(select(sql, "SELECT * FROM subjects WHERE subject_ref = ?", own), None)
+
+
+def require_subject(sql: Connection, subject: str) -> Row:
+    if (row := subject_row(sql, subject_id(subject))) is None:
+        raise UnknownSubjectError(f"nobody is enrolled as {subject}")
+    return row
+
+
+def ensure_subject(sql: Connection, subject: str, case: str | None) -> Row:
+    if row := subject_row(sql, subject):
+        if row["case_name"] != case:
+            where = f"for case {row['case_name']}" if row["case_name"] else "outside any case"
+            raise EnrolmentError(f"{subject} is enrolled {where}: choose another ID")
+        return row
+    row = {
+        "subject_ref": new_reference(),
+        "subject": subject,
+        "case_name": case,
+        "created_at": timestamp(),
+        "generation": tombstones.generation(sql, subject),
+        "revision": 0,
+    }
+    insert(sql, "subjects", row)
+    return row
+
+
+def describe(sql: Connection, row: Row) -> Subject:
+    query = "SELECT guardian, relation, given_at, witness FROM consents WHERE subject_ref = ?"
+    consents = tuple(Consent(**given) for given in select(sql, query, row["subject_ref"]))
+    return Subject(
+        row["subject"], row["subject_ref"], row["case_name"], row["created_at"], consents
     )
 
 
-def subject_reference(sql: Connection, subject: str) -> str | None:
-    row = sql.execute("SELECT reference FROM subjects WHERE subject = ?", (subject,)).fetchone()
-    return row[0] if row else None
+def add_consent(sql: Connection, subject_ref: str, consent: Consent) -> None:
+    insert(sql, "consents", {"subject_ref": subject_ref, **asdict(consent)}, if_absent=True)
 
 
-def require_subject(sql: Connection, subject: str) -> None:
-    if subject_reference(sql, subject) is None:
-        raise UnknownSubjectError(f"nobody is enrolled as {subject}")
-
-
-def erase_subject(database: Database, subject: str) -> None:
-    with database.writing() as sql:
-        require_subject(sql, subject)
-        sql.execute("DELETE FROM subjects WHERE subject = ?", (subject,))  # the rest cascades
-        sql.execute(
-            "INSERT OR REPLACE INTO tombstones (keyed_hash, erased_at) VALUES (?, ?)",
-            (_tombstone(database, subject), timestamp()),
-        )
-    database.scrub()
-
-
-def erased_at(database: Database, subject: str) -> str | None:
-    with database.reading() as sql:
-        row = sql.execute(
-            "SELECT erased_at FROM tombstones WHERE keyed_hash = ?",
-            (_tombstone(database, subject),),
-        ).fetchone()
-    return row[0] if row else None
-
-
-def _tombstone(database: Database, subject: str) -> bytes:
-    return hmac.digest(database.subkey("tombstone"), subject.encode(), "sha256")
+def rename(sql: Connection, subject_ref: str, new_id: str, revision: int) -> None:
+    if subject_row(sql, new_id):
+        raise EnrolmentError(f"{new_id} is enrolled already")
+    sql.execute(
+        "UPDATE subjects SET subject = ?, revision = ?, generation = ? WHERE subject_ref = ?",
+        (new_id, revision, tombstones.generation(sql, new_id), subject_ref),
+    )
