@@ -34,6 +34,9 @@ def test_the_example_shows_every_setting(tmp_path):
         ("[capture]\nkeep_images = 'no'", "keep_images must be true or false"),
         ("[capture]\nkind = 'toe'", "kind must be one of print, mark"),
         ("[display]\nquarter_turns = true", "quarter_turns must be one of 0, 1, 2, 3"),
+        ("[camera]\ncalibration_ppi = 9", "calibration_ppi must be from 100 to 20000"),
+        ("[pins]\nled = 40", "pins.led must be from 2 to 27"),
+        ("[pins]\nled = 17\nbutton = 17", "button and led are both on GPIO 17"),
         ("[display", "line 1|end of document"),
     ],
 )
@@ -46,3 +49,12 @@ def test_a_wrong_setting_is_named(tmp_path, text, cause):
 def test_a_missing_file_is_not_taken_for_the_defaults(tmp_path):
     with pytest.raises(UsageError, match="No such file"):
         load_configuration(tmp_path / "absent.toml")
+
+
+def test_a_file_saved_by_notepad_reads_the_same_or_says_why_not(tmp_path):
+    file = tmp_path / "unit.toml"
+    file.write_text("[pins]\nled = 22\n", "utf-8-sig", newline="\r\n")
+    assert load_configuration(file).pins.led == 22
+    file.write_text("[pins]\nled = 22\n", "utf-16")
+    with pytest.raises(UsageError, match="save it as UTF-8"):
+        load_configuration(file)

@@ -14,7 +14,7 @@ LINES = [
     {"modes"},
     {"evidence"},
     {"store"},
-    {"pipeline", "lookup"},
+    {"pipeline", "lookup", "scene"},
     {"quality", "matching"},
     {"ridges"},
     {"imaging", "hardware"},

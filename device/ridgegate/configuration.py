@@ -14,12 +14,17 @@ ModeName = Literal["field", "kiosk", "headless"]
 DisplayDriver = Literal["none", "terminal", "png", "ssd1306", "sh1106", "st7789"]
 
 
+def _check_range(name: str, value: float | None, low: float, high: float) -> None:
+    if value is not None and not low <= value <= high:
+        raise UsageError(f"{name} must be from {low} to {high}, not {value:g}")
+
+
 @dataclass(frozen=True)
 class CaptureSettings:
     kind: Kind | None = None  # None, here and below, leaves the choice to the mode
     keep_images: bool | None = None
     resolution: ResolutionMethod = "auto"
-    interval_s: float = 1.0
+    repeat_s: float | None = None  # None records a print that stays in view once
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,9 @@ class CameraSettings:
     calibration_ppi: float | None = None
     focus_dioptres: float | None = None
     timeout_s: float = 5.0
+
+    def __post_init__(self) -> None:
+        _check_range("camera.calibration_ppi", self.calibration_ppi, 100, 20_000)
 
 
 @dataclass(frozen=True)
@@ -37,12 +45,59 @@ class DisplaySettings:
     png_file: Path = Path("screen.png")
     font_file: Path | None = None
 
+    def __post_init__(self) -> None:
+        _check_range("display.i2c_address", self.i2c_address, 0x08, 0x77)
+
+
+@dataclass(frozen=True)
+class PinSettings:
+    """BCM numbers; None where nothing is wired."""
+
+    button: int | None = None
+    lamp: int | None = None
+    led: int | None = None
+    buzzer: int | None = None
+
+    def __post_init__(self) -> None:
+        wired = {name: pin for name, pin in vars(self).items() if pin is not None}
+        for name, pin in wired.items():
+            _check_range(f"pins.{name}", pin, 2, 27)
+            if len(sharing := [other for other in wired if wired[other] == pin]) > 1:
+                raise UsageError(f"pins {' and '.join(sharing)} are both on GPIO {pin}")
+
+
+@dataclass(frozen=True)
+class LogSettings:
+    max_megabytes: float = 500.0
+    heartbeat_s: float = 3600.0
+
+    def __post_init__(self) -> None:
+        _check_range("log.max_megabytes", self.max_megabytes, 0.1, 100_000)
+
+
+@dataclass(frozen=True)
+class UsbSettings:
+    folder: Path = Path("/media/ridgegate")
+
+
+@dataclass(frozen=True)
+class KioskSettings:
+    port: int = 8517  # 0 takes any that is free
+    idle_lock_s: float = 120.0
+
+    def __post_init__(self) -> None:
+        _check_range("kiosk.port", self.port, 0, 65535)
+
 
 @dataclass(frozen=True)
 class Configuration:
     capture: CaptureSettings = CaptureSettings()
     camera: CameraSettings = CameraSettings()
     display: DisplaySettings = DisplaySettings()
+    pins: PinSettings = PinSettings()
+    log: LogSettings = LogSettings()
+    usb: UsbSettings = UsbSettings()
+    kiosk: KioskSettings = KioskSettings()
 
 
 def load_configuration(path: Path | None) -> Configuration:
@@ -50,8 +105,10 @@ def load_configuration(path: Path | None) -> Configuration:
     if path is None:
         return Configuration()
     try:
-        with path.open("rb") as file:
-            configuration: Configuration = _checked(tomllib.load(file), Configuration, "")
+        tables = tomllib.loads(path.read_text("utf-8-sig"))
+        configuration: Configuration = _checked(tables, Configuration, "")
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path}: not UTF-8 text; save it as UTF-8") from error
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from error
     except ValueError as error:

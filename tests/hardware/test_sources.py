@@ -1,15 +1,17 @@
+from types import SimpleNamespace
+
 import cv2
 import numpy as np
 import pytest
 
-from ridgegate.configuration import Configuration
+from ridgegate.configuration import CameraSettings
 from ridgegate.errors import ImageError, UsageError
 from ridgegate.hardware import folder
 from ridgegate.hardware.sources import open_source
 
 
 def frames_of(source, once=True):
-    return open_source(str(source), Configuration(), once=once).frames()
+    return open_source(str(source), CameraSettings(), once=once).frames()
 
 
 def test_a_folder_gives_its_pictures_in_natural_order(tmp_path):
@@ -20,7 +22,9 @@ def test_a_folder_gives_its_pictures_in_natural_order(tmp_path):
 
 
 def test_a_watched_file_is_taken_once_after_it_stops_growing(tmp_path, monkeypatch):
-    monkeypatch.setattr(folder, "POLL_S", 0)
+    seconds = iter(range(1000))
+    clock = SimpleNamespace(monotonic=lambda: next(seconds) // 2, sleep=lambda _: None)
+    monkeypatch.setattr(folder, "time", clock)
     frames = frames_of(tmp_path, once=False)
     for size in 1, 2, 3:
         (tmp_path / "new.png").write_bytes(bytes(size))
@@ -29,14 +33,16 @@ def test_a_watched_file_is_taken_once_after_it_stops_growing(tmp_path, monkeypat
     assert [next(frames) for _ in range(4)] == [None] * 4
 
 
-def test_a_video_gives_one_grey_frame_an_interval(tmp_path):
-    video = cv2.VideoWriter(str(tmp_path / "v.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 10, (64, 48))
-    for number in range(25):
-        video.write(np.full((48, 64, 3), 10 * number, np.uint8))
+def test_a_video_is_thinned_to_a_camera_s_rate_and_has_a_small_stream(tmp_path):
+    size = 2600, 48
+    video = cv2.VideoWriter(str(tmp_path / "v.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 30, size)
+    for number in range(7):
+        video.write(np.full((48, 2600, 3), 30 * number, np.uint8))
     video.release()
-    frames = [frame for frame in frames_of(tmp_path / "v.avi") if frame]
-    assert [frame.content.mean() for frame in frames] == pytest.approx([0, 100, 200], abs=4)
-    assert frames[0].content.shape == (48, 64)
+    frames = list(frames_of(tmp_path / "v.avi"))
+    assert [frame.full().mean() for frame in frames] == pytest.approx([0, 90, 180], abs=4)
+    assert [frame.at_s for frame in frames] == [0, 0.1, 0.2]
+    assert frames[0].small.shape == (12, 650)
 
 
 def test_a_wrong_source_is_named(tmp_path):

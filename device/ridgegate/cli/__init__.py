@@ -8,8 +8,24 @@ from typing import Annotated
 import typer
 
 from ridgegate import __version__
-from ridgegate.cli import demo, gallery, log, lookups, prints, run
+from ridgegate.cli import (
+    calibrate,
+    cases,
+    compare,
+    convert,
+    demo,
+    doctor,
+    gallery,
+    keys,
+    log,
+    lookups,
+    prints,
+    report,
+    run,
+    staff,
+)
 from ridgegate.cli.output import complain
+from ridgegate.dumps import forbid_core_dumps
 from ridgegate.errors import RidgegateError, UsageError
 
 app = typer.Typer(
@@ -21,14 +37,22 @@ app = typer.Typer(
 for command in (
     demo.demo,
     prints.score,
-    prints.compare,
+    compare.compare,
+    convert.convert,
+    report.report,
     gallery.enroll,
     lookups.identify,
     lookups.verify,
     run.run,
+    doctor.doctor,
+    calibrate.calibrate,
+    calibrate.card,
 ):
     app.command()(command)
 app.add_typer(gallery.app, name="gallery")
+app.add_typer(cases.app, name="case")
+app.add_typer(staff.app, name="staff")
+app.add_typer(keys.app, name="key")
 app.add_typer(log.app, name="log")
 
 
@@ -43,6 +67,7 @@ def _before_any_command(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    forbid_core_dumps()
     logging.basicConfig(format="ridgegate: %(message)s")
     try:
         app(arguments, prog_name="ridgegate")

@@ -1,14 +1,13 @@
 """The demo: the real capture loop, on synthetic prints that ship in the package."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from typer import Option
 
-from ridgegate.cli.output import Output
-from ridgegate.configuration import Configuration, DisplayDriver
+from ridgegate.configuration import Configuration, DisplayDriver, DisplaySettings
 
 PRINTS = Path(__file__).parent / "demo_prints"
 SUBJECT = "demo-001"
@@ -24,37 +23,33 @@ def demo(
     display: Annotated[DisplayDriver, Option(help="Where the verdicts show.")] = "terminal",
 ) -> None:
     """Show a rejection, an enrolment, a match and a stranger."""
-    from ridgegate.hardware.displays import open_display
-    from ridgegate.hardware.frames import Frame
-    from ridgegate.hardware.screen import Screen
-    from ridgegate.hardware.watchdog import Watchdog
+    from ridgegate.hardware.frames import Shot
     from ridgegate.modes import screens
-    from ridgegate.modes.loop import CaptureLoop
-    from ridgegate.modes.mode import configured_mode
-    from ridgegate.modes.station import Station
+    from ridgegate.modes.unit import Unit
+    from ridgegate.pipeline import analyze
     from ridgegate.store.gallery import Gallery
-    from ridgegate.store.score_log import ScoreLog
 
-    def frames() -> Iterator[Frame]:
-        for number, (name, story) in enumerate(SCENES.items(), 1):
-            print(f"\n{number}. {story}")
-            yield Frame(name, PRINTS / f"{name}.png", chosen=True)
+    class Story:
+        waits = True
 
-    def handle(frame: Frame) -> Screen:
-        if frame.name != "first":
-            return station.handle(frame)
-        analysis = station.analyze(frame)
-        gallery.enroll(SUBJECT, analysis)
-        return screens.enrolled(SUBJECT, analysis)
+        def frames(self) -> Generator[Shot, None, None]:
+            for number, (name, story) in enumerate(SCENES.items(), 1):
+                print(f"\n{number}. {story}")
+                file = PRINTS / f"{name}.png"
+                if name == "first":
+                    analysis = analyze(file)
+                    gallery.enroll(SUBJECT, analysis)
+                    unit.loop.show(screens.enrolled(SUBJECT, analysis))
+                else:
+                    yield Shot(name, file, chosen=True)
+
+        def close(self) -> None:
+            """The prints are only read."""
 
     print("Four synthetic prints go through the capture loop, with a gallery that is thrown away.")
-    configuration = Configuration()
-    loop = CaptureLoop(open_display(display, configuration.display), Watchdog())
-    with (
-        Output(as_json=False) as output,
-        TemporaryDirectory() as scratch,
-        Gallery(Path(scratch, "data"), Path(scratch, "key")) as gallery,
-    ):
-        mode, log = configured_mode("headless", configuration), ScoreLog(gallery.folder)
-        station = Station(mode, configuration, gallery.models, log, gallery)
-        loop.run(frames(), handle, output.failure)
+    configuration = Configuration(display=DisplaySettings(display))
+    with TemporaryDirectory() as scratch:
+        data, key = Path(scratch, "data"), Path(scratch, "key")
+        with Gallery(data, key) as gallery:
+            unit = Unit("headless", configuration, gallery.models, data, key, Story(), once=True)
+            unit.run()

@@ -39,13 +39,13 @@ class Output:
     def result(self, fields: Mapping[str, object], text: str) -> None:
         print(json.dumps(fields) if self._as_json else printable(text), flush=True)
 
-    def failure(self, file: object, error: RidgegateError) -> None:
+    def failure(self, file: object, error: RidgegateError, record: int | None = None) -> None:
         self._failed = True
         cause = str(error).removeprefix(f"{file}: ")
         if self._as_json:
-            self.result({"file": str(file), "error": cause}, "")
+            self.result({**source_fields(file, record), "error": cause}, "")
         else:
-            complain(f"{file}: {cause}")
+            complain(f"{source_text(file, record)}: {cause}")
 
     def analysis(
         self,
@@ -55,9 +55,11 @@ class Output:
         verdict: str | None = None,
         **more: object,
     ) -> None:
-        from ridgegate.modes.station import analysis_fields
+        from ridgegate.modes.outcome import analysis_fields
 
-        fields = {"file": str(file), **analysis_fields(analysis), "advice": analysis.advice}
+        record = analysis.picture.record
+        fields = source_fields(file, record) | analysis_fields(analysis)
+        fields["advice"] = analysis.advice
         verdict = verdict or ("accepted" if analysis.accepted else "rejected")
         if lookup is not None:
             candidates = [asdict(c) | {"score": round(c.score, 1)} for c in lookup.candidates]
@@ -65,7 +67,17 @@ class Output:
             fields["threshold"] = round(lookup.threshold, 1)
             verdict = _lookup_text(lookup)
         measures = measures_text(analysis.ev, analysis.ppi, analysis.ppi_source)
-        self.result(fields | more, "  ".join([str(file), verdict, measures, *analysis.advice]))
+        columns = source_text(file, record), verdict, measures, *analysis.advice
+        self.result(fields | more, "  ".join(columns))
+
+
+def source_fields(file: object, record: int | None) -> dict[str, object]:
+    """`record` tells apart the prints of a file that holds several."""
+    return {"file": str(file)} | ({} if record is None else {"record": record})
+
+
+def source_text(file: object, record: int | None) -> str:
+    return str(file) if record is None else f"{file} #{record}"
 
 
 def measures_text(ev: float, ppi: float | None, ppi_source: str) -> str:

@@ -1,1 +1,1 @@
-"""Frame sources, displays and the watchdog. Drivers are imported only when they are used."""
+"""Frame sources, displays, pins and the watchdog. Drivers are imported only when they are used."""

@@ -1,43 +1,59 @@
 """Frames from a Raspberry Pi camera, through picamera2."""
 
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
 
 from ridgegate.arrays import Array
 from ridgegate.configuration import CameraSettings
 from ridgegate.errors import HardwareError
-from ridgegate.hardware.frames import Frame
+from ridgegate.hardware.frames import Frame, small_stream_divisor
 
-FRAME_DURATION_US = (100, 200_000)  # a still's default allows frames of 1,000 seconds
-IDLE_STEP_S = 0.5
-_NOISE_REDUCTION_OFF = _FOCUS_MANUAL = 0  # values of libcamera's enumerations
+FRAME_DURATION_US = (70_000, 100_000)  # a still's default allows frames of 1,000 seconds
+FOCUS_TIMEOUT_S = 15.0
+# Values of libcamera's enumerations.
+_NOISE_REDUCTION_OFF = _FOCUS_MANUAL = 0
+_FOCUS_CONTINUOUS = _FOCUS_RANGE_FULL = 2
 
 
 class CameraSource:
     """Configured once, at the sensor's full size: switching modes exhausts a small Pi's memory."""
 
-    def __init__(self, settings: CameraSettings, interval_s: float) -> None:
+    waits = False
+
+    def __init__(self, settings: CameraSettings) -> None:
         self._settings = settings
-        self._interval_s = interval_s
         self._camera = _open_camera()
         with ExitStack() as on_failure:
             on_failure.callback(self.close)
             self._start()
             on_failure.pop_all()
 
-    def frames(self) -> Iterator[Frame | None]:
+    def frames(self) -> Generator[Frame, None, None]:
         while True:
-            due_s = time.monotonic() + self._interval_s
-            yield Frame("camera", self._capture(), own_camera=True)
-            while (left_s := due_s - time.monotonic()) > 0:
-                time.sleep(min(left_s, IDLE_STEP_S))
-                yield None
+            with self._request() as request:
+                small, full = self._grey(request, "lores"), partial(self._grey, request, "main")
+                yield Frame("camera", small, full, time.monotonic(), own_camera=True)
+
+    def focus(self) -> float | None:
+        """Focus once and hold it. The lens's position in dioptres; None if it has no motor."""
+        if self._settings.focus_dioptres is not None or not self._has_motor:
+            return self._settings.focus_dioptres
+        with _deadline(FOCUS_TIMEOUT_S):
+            if not self._camera.autofocus_cycle(wait=FOCUS_TIMEOUT_S):
+                raise HardwareError("the lens finds no focus: add light, or move further away")
+        with self._request() as request:
+            return float(request.get_metadata()["LensPosition"])
 
     def close(self) -> None:
         self._camera.cancel_all_and_flush()  # or stopping hangs after a capture that timed out
         self._camera.close()
+
+    @property
+    def _has_motor(self) -> bool:
+        return "LensPosition" in self._camera.camera_controls
 
     def _start(self) -> None:
         camera = self._camera
@@ -46,33 +62,54 @@ class CameraSource:
             "NoiseReductionMode": _NOISE_REDUCTION_OFF,
             "Sharpness": 0.0,
             "FrameDurationLimits": FRAME_DURATION_US,
+            "AfMode": _FOCUS_CONTINUOUS,
+            "AfRange": _FOCUS_RANGE_FULL,
         }
         controls = {name: value for name, value in wanted.items() if name in camera.camera_controls}
         if self._settings.focus_dioptres is not None:
-            if "LensPosition" not in camera.camera_controls:
-                raise HardwareError("camera.focus_dioptres is set, but this lens has no motor")
+            if not self._has_motor:
+                raise HardwareError("a focus is set or calibrated, but this lens has no motor")
             controls |= {"AfMode": _FOCUS_MANUAL, "LensPosition": self._settings.focus_dioptres}
+        divisor = small_stream_divisor(camera.sensor_resolution[0])
+        small = tuple(n // divisor // 2 * 2 for n in camera.sensor_resolution)
         try:
             camera.configure(
                 camera.create_still_configuration(
-                    main={"format": "YUV420"}, buffer_count=2, controls=controls
+                    main={"format": "YUV420"},
+                    lores={"format": "YUV420", "size": small},
+                    buffer_count=2,
+                    queue=False,  # never a frame from before the call
+                    controls=controls,
                 )
             )
             camera.start()
         except (RuntimeError, OSError) as error:
             raise HardwareError(f"the camera does not start: {error}") from error
 
-    def _capture(self) -> Array:
-        timeout_s = self._settings.timeout_s
+    @contextmanager
+    def _request(self) -> Iterator[Any]:
+        """Both streams of one exposure."""
+        with _deadline(self._settings.timeout_s):
+            request = self._camera.capture_request(wait=self._settings.timeout_s)
         try:
-            with self._camera.captured_request(wait=timeout_s) as request:
-                planes: Array = request.make_array("main")
-        except TimeoutError as error:
-            raise HardwareError(
-                f"the camera gave no frame for {timeout_s:g} s: check its cable"
-            ) from error
-        width, height = self._camera.camera_configuration()["main"]["size"]
+            yield request
+        finally:
+            request.release()
+
+    def _grey(self, request: Any, stream: str) -> Array:
+        width, height = self._camera.camera_configuration()[stream]["size"]
+        planes: Array = request.make_array(stream)
         return planes[:height, :width]  # the brightness plane, without the rows' padding
+
+
+@contextmanager
+def _deadline(timeout_s: float) -> Iterator[None]:
+    try:
+        yield
+    except TimeoutError as error:
+        raise HardwareError(
+            f"the camera gave no frame for {timeout_s:g} s: check its cable"
+        ) from error
 
 
 def _open_camera() -> Any:

@@ -1,6 +1,9 @@
 """Status displays: luma's panels on a Pi; the terminal or a PNG file on a laptop."""
 
+from pathlib import Path
 from typing import Any, Protocol
+
+from PIL import Image
 
 from ridgegate.configuration import DisplayDriver, DisplaySettings
 from ridgegate.errors import HardwareError
@@ -12,46 +15,51 @@ LCD_BUS_HZ = 32_000_000  # at luma's default of 8 MHz a frame takes 173 ms
 
 
 class Display(Protocol):
-    def show(self, screen: Screen) -> None:
-        """Raises `OSError` if the display fails."""
+    def show(self, screen: Screen, turn: int = 0) -> None:
+        """`turn` counts through a long screen's pages. Raises `OSError` if the display fails."""
 
 
 class NoDisplay:
-    def show(self, screen: Screen) -> None:
+    def show(self, screen: Screen, turn: int = 0) -> None:
         """Nobody is there to look."""
 
 
 class TerminalDisplay:
-    def show(self, screen: Screen) -> None:
+    def show(self, screen: Screen, turn: int = 0) -> None:
         print(printable(f"{screen.headline:<10}{' | '.join(screen.lines)}"), flush=True)
 
 
-class PngDisplay:
-    """The LCD's picture, in a file that a viewer never finds half written."""
-
-    def __init__(self, settings: DisplaySettings) -> None:
-        self._settings = settings
-
-    def show(self, screen: Screen) -> None:
-        file = self._settings.png_file
-        draft = file.with_name(f".{file.name}")
-        draw_screen(screen, LCD_SIZE, "RGB", self._settings.font_file).save(draft, "PNG")
-        draft.replace(file)
-
-
 class PanelDisplay:
-    """Any luma device. luma blanks it when the process ends."""
+    """Any luma device, or a `PngFile`. luma blanks its own when the process ends."""
 
     def __init__(self, device: Any, settings: DisplaySettings) -> None:
         self._device = device
         self._settings = settings
+        self._shown: tuple[Screen, int] | None = None
 
-    def show(self, screen: Screen) -> None:
-        image = draw_screen(screen, self._device.size, self._device.mode, self._settings.font_file)
-        try:
-            self._device.display(image)
-        except Exception as error:  # luma and the GPIO libraries under it share no base class
-            raise HardwareError(str(error)) from error
+    def show(self, screen: Screen, turn: int = 0) -> None:
+        pages = draw_screen(screen, self._device.size, self._device.mode, self._settings.font_file)
+        page = turn % len(pages)
+        if (screen, page) != self._shown:
+            try:
+                self._device.display(pages[page])
+            except Exception as error:  # luma and the GPIO libraries under it share no base class
+                raise HardwareError(str(error)) from error
+            self._shown = screen, page
+
+
+class PngFile:
+    """The LCD's picture, in a file that a viewer never finds half written."""
+
+    size, mode = LCD_SIZE, "RGB"
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def display(self, image: Image.Image) -> None:
+        draft = self._path.with_name(f".{self._path.name}")
+        image.save(draft, "PNG")
+        draft.replace(self._path)
 
 
 def open_display(driver: DisplayDriver, settings: DisplaySettings) -> Display:
@@ -61,7 +69,7 @@ def open_display(driver: DisplayDriver, settings: DisplaySettings) -> Display:
         case "terminal":
             return TerminalDisplay()
         case "png":
-            return PngDisplay(settings)
+            return PanelDisplay(PngFile(settings.png_file), settings)
     try:
         return PanelDisplay(_open_panel(driver, settings), settings)
     except Exception as error:

@@ -34,8 +34,8 @@ class Screen:
 
 def draw_screen(
     screen: Screen, size: tuple[int, int], mode: str, font_file: Path | None = None
-) -> Image.Image:
-    """`mode` is Pillow's: "1" for an OLED, "RGB" for an LCD."""
+) -> list[Image.Image]:
+    """One page, or several to show in turn. `mode` is Pillow's: "1" for an OLED, else "RGB"."""
     image = Image.new(mode, size)
     draw = ImageDraw.Draw(image)
     width, height = size
@@ -50,20 +50,34 @@ def draw_screen(
             break
     draw.text((width / 2, banner / 2), screen.headline, "black", font, anchor="mm")
 
-    text_px = max(_BITMAP_TEXT_PX, min(size) // 10)
-    font = _font(font_file, text_px)
-    pitch = text_px * 6 // 5 if isinstance(font, ImageFont.FreeTypeFont) else _BITMAP_PITCH_PX
     top = banner + height // 50
     # Spelt out where the font lacks them, or two different IDs would show as the same boxes.
     encoding = "utf-8" if font_file else "ascii"
     lines = [printable(line).encode(encoding, "backslashreplace").decode() for line in screen.lines]
-    rows = [row for line in lines for row in _wrapped(line, draw, font, room)]
-    fitting = (height - top) // pitch
-    if len(rows) > fitting:
-        rows[fitting - 1 :] = [rows[fitting - 1][:-3] + "..."]
-    for number, row in enumerate(rows):
-        draw.text((margin, top + number * pitch), row, "white", font)
-    return image
+    for text_px in (max(_BITMAP_TEXT_PX, min(size) // share) for share in (10, 12)):
+        font = _font(font_file, text_px)
+        pitch = text_px * 11 // 10 if isinstance(font, ImageFont.FreeTypeFont) else _BITMAP_PITCH_PX
+        paragraphs = [_wrapped(line, draw, font, room) for line in lines]
+        pages = _paged(paragraphs, (height - top) // pitch)
+        if len(pages) == 1:
+            break
+    images = [image.copy() for _ in pages]
+    for page, rows in zip(images, pages, strict=True):
+        for number, row in enumerate(rows):
+            ImageDraw.Draw(page).text((margin, top + number * pitch), row, "white", font)
+    return images
+
+
+def _paged(paragraphs: list[list[str]], rows_a_page: int) -> list[list[str]]:
+    """A paragraph is split only if it is longer than a page."""
+    pages: list[list[str]] = [[]]
+    for rows in paragraphs:
+        for start in range(0, len(rows), rows_a_page):
+            part = rows[start : start + rows_a_page]
+            if len(pages[-1]) + len(part) > rows_a_page:
+                pages.append([])
+            pages[-1] += part
+    return pages
 
 
 def _wrapped(line: str, draw: ImageDraw.ImageDraw, font: Font, room_px: int) -> list[str]:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ridgegate.configuration import Configuration
+from ridgegate.configuration import CameraSettings
 from ridgegate.errors import UsageError
 from ridgegate.hardware.camera import CameraSource
 from ridgegate.hardware.folder import FolderSource
@@ -10,15 +10,14 @@ from ridgegate.hardware.frames import FrameSource
 from ridgegate.hardware.video import VideoSource
 
 
-def open_source(name: str, configuration: Configuration, *, once: bool) -> FrameSource:
+def open_source(name: str, camera: CameraSettings, *, once: bool) -> FrameSource:
     """`name` is "camera", a folder or a video file."""
-    interval_s = configuration.capture.interval_s
     if name == "camera":
         if once:
             raise UsageError("--once needs a folder or a video: a camera is never used up")
-        return CameraSource(configuration.camera, interval_s)
+        return CameraSource(camera)
     if Path(name).is_dir():
         return FolderSource(Path(name), once=once)
     if Path(name).is_file():
-        return VideoSource(Path(name), interval_s)
+        return VideoSource(Path(name), once=once)
     raise UsageError(f"the source {name} is not 'camera', a folder or a video file")

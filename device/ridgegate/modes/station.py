@@ -1,89 +1,191 @@
-"""What becomes of one frame: analysis, lookup, keeping and logging."""
+"""The headless unit: each print is looked up, kept and logged once. The handheld builds on it."""
 
-from collections.abc import Callable
-from dataclasses import asdict, dataclass
+import logging
+import math
+from collections.abc import Sequence
+from dataclasses import astuple, replace
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING
 
-from ridgegate.configuration import Configuration
-from ridgegate.hardware.frames import Frame
+from ridgegate.errors import StoreError
+from ridgegate.hardware.frames import Shot
+from ridgegate.hardware.health import clock_is_set
+from ridgegate.hardware.pins import Signal
 from ridgegate.hardware.screen import Screen
+from ridgegate.imaging.writing import file_bytes
 from ridgegate.lookup import Lookup
-from ridgegate.models import Models
 from ridgegate.modes import screens
-from ridgegate.modes.mode import Mode
-from ridgegate.pipeline import Analysis, analyze
-from ridgegate.store.captures import Receipt
-from ridgegate.store.gallery import Gallery
-from ridgegate.store.score_log import ScoreLog
+from ridgegate.modes.in_view import Seen, recorded_already
+from ridgegate.modes.keeper import Keeper
+from ridgegate.modes.outcome import Outcome
+from ridgegate.modes.shutter import Preview
+from ridgegate.pipeline import Analysis
+from ridgegate.scene import FoundPrint
+from ridgegate.store.captures import Label, Receipt
+from ridgegate.store.logged_files import LoggedFiles
+
+if TYPE_CHECKING:
+    from ridgegate.modes.unit import Unit
+
+VERDICT_S = 4.0  # before live advice may replace it
+HINT_S = 0.5
+GONE_S = 0.25  # an empty view for this long, and the prints have left
+
+logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Outcome:
-    name: str
-    analysis: Analysis
-    lookup: Lookup | None
-    receipt: Receipt
-
-
-@dataclass(frozen=True)
 class Station:
-    mode: Mode
-    configuration: Configuration
-    models: Models
-    log: ScoreLog
-    gallery: Gallery | None  # without one, frames are scored and logged only
-    ppi: float | None = None
-    on_record: Callable[[Outcome], None] = lambda _: None
+    keeps_frames = False  # as well as the prints cut from them
 
-    def handle(self, frame: Frame) -> Screen:
-        analysis = self.analyze(frame)
-        if not (frame.chosen or analysis.found):
-            return screens.READY
-        lookup = self.gallery.identify(analysis) if self.gallery and self.mode.searches else None
-        self.record(frame, analysis, lookup)
-        return screens.verdict(analysis, lookup)
+    def __init__(self, unit: "Unit", keeper: Keeper) -> None:
+        self.unit, self.keeper = unit, keeper
+        self.label: Label | None = None
+        self.now_s = 0.0  # the latest frame's time
+        self._in_view: list[Seen[Screen]] = []
+        self._resting: Screen | None = None  # the verdict on what is in view
+        self._held_until_s, self._filled_s, self._repeat_s = -math.inf, 0.0, math.inf
+        self._notes: tuple[str, ...] | None = () if unit.once else None
+        self._sealed_taken_in = False
 
-    def analyze(self, frame: Frame) -> Analysis:
-        return analyze(
-            frame.content,
-            self.ppi,
-            self.mode.kind,
-            calibration_ppi=self.configuration.camera.calibration_ppi if frame.own_camera else None,
-            resolution=self.configuration.capture.resolution,
-            models=self.models,
+    def preview(self, preview: Preview) -> Screen | None:
+        self.now_s = preview.at_s
+        if preview.hint != "empty":
+            self._filled_s = self.now_s
+        elif self.now_s - self._filled_s >= GONE_S:
+            self._in_view, self._resting = [], None
+        if self.now_s < self._held_until_s:
+            return None
+        self._held_until_s = self.now_s + HINT_S
+        if self._resting and preview.hint not in ("moving", "steady"):
+            return self._resting
+        return screens.live(preview.hint, *self.notes())
+
+    def capture(self, shot: Shot) -> Screen | None:
+        if shot.version is None:
+            return self.examine(shot, None)
+        patiently = self.unit.loop.patiently
+        logged_files = patiently(lambda: self._logged_files)
+        file_ref = logged_files.reference(shot.version)
+        if patiently(lambda: file_ref in logged_files):
+            self.unit.logged_before += 1
+            return None
+        screen = self.examine(shot, file_ref)
+        patiently(partial(logged_files.add, file_ref))
+        return screen
+
+    def idle(self) -> Screen | None:
+        self.keeper.poll()
+        self._take_in_sealed()
+        before, self._notes = self._notes, self.notes()
+        changed = before != self._notes and self.now_s >= self._held_until_s
+        return screens.live("empty", *self._notes) if changed else None
+
+    def notes(self) -> tuple[str, ...]:
+        """What every screen says."""
+        return (screens.LOOKUP_OFF,) if self.keeper.why_off else ()
+
+    def examine(self, shot: Shot, file_ref: str | None) -> Screen | None:
+        return self.record(shot, self.unit.prints(shot), file_ref)
+
+    def record(
+        self, shot: Shot, prints: Sequence[FoundPrint], file_ref: str | None
+    ) -> Screen | None:
+        new = self._not_yet_recorded(shot, prints)
+        if not new:
+            self._resting = self._in_view[0].note if self._in_view else None
+            return self._resting
+        loop = self.unit.loop
+        outcomes = [
+            Outcome(shot.name, p.analysis, loop.patiently(partial(self.look_up, p.analysis)))
+            for p in new
+        ]
+        if self.keeps_frames and not shot.version:  # which takes longer than the verdict did
+            loop.show(screens.with_notes(self.verdict(outcomes), "Saving..."))
+        # The gallery first, so that the log never refers to what a power cut has lost.
+        outcomes = self._kept(shot, new, outcomes)
+        loop.patiently(partial(self.unit.log_outcomes, outcomes, file_ref))
+        self.unit.signal(_signal(outcomes))
+        screen = self.verdict(outcomes)
+        for found in new:
+            self.remember(found, screen)
+        self._repeat_s = self.now_s + (self.unit.configuration.capture.repeat_s or math.inf)
+        return self.hold(screen)
+
+    def look_up(self, analysis: Analysis) -> Lookup | None:
+        self.keeper.poll()
+        case = self.label.case if self.label else None
+        return self.keeper.gallery.identify(analysis, case=case) if self.keeper.gallery else None
+
+    def keep(
+        self, found: FoundPrint, outcome: Outcome, frame: bytes | None, retake_of: str | None = None
+    ) -> Receipt:
+        captures = self.keeper.captures()
+        if captures is None:
+            return Receipt()
+        return captures.add(
+            outcome.name,
+            outcome.analysis,
+            decision=outcome.decision,
+            subject=outcome.subject,
+            score=outcome.score,
+            keep_image=self.unit.profile.keeps_images,
+            label=self.label,
+            frame=frame,
+            details={"box": astuple(found.box), "clock_set": clock_is_set()},
+            retake_of=retake_of,
         )
 
-    def record(self, frame: Frame, analysis: Analysis, lookup: Lookup | None) -> None:
-        """The gallery first, so that the log never refers to what a power cut has lost."""
-        decision = lookup.decision if lookup else None
-        best = lookup.candidates[0] if lookup and lookup.candidates else None
-        receipt = Receipt()
-        if self.gallery:
-            receipt = self.gallery.captures.add(
-                frame.name,
-                analysis,
-                decision=decision,
-                subject=best.subject if best and decision == "match" else None,
-                keep_image=self.mode.keeps_images,
-            )
-        self.log.append(
-            {
-                "mode": self.mode.name,
-                **analysis_fields(analysis),
-                "decision": decision,
-                "score": round(best.score, 1) if best else None,
-                "models": self.models.version,
-                **asdict(receipt),
-            }
-        )
-        self.on_record(Outcome(frame.name, analysis, lookup, receipt))
+    def verdict(self, outcomes: Sequence[Outcome]) -> Screen:
+        return screens.with_notes(screens.verdicts(outcomes), *self.notes())
+
+    def remember(self, found: FoundPrint, screen: Screen) -> None:
+        self._in_view.append(Seen.of(found, screen))
+
+    def hold(self, screen: Screen) -> Screen:
+        """Keep it up long enough to be read, and for as long as the scene rests."""
+        self._resting, self._held_until_s = screen, self.now_s + VERDICT_S
+        return screen
+
+    @cached_property
+    def _logged_files(self) -> LoggedFiles:
+        return LoggedFiles(self.unit.data_folder, self.unit.log)
+
+    def _not_yet_recorded(self, shot: Shot, prints: Sequence[FoundPrint]) -> list[FoundPrint]:
+        earlier = [] if shot.chosen or self.now_s >= self._repeat_s else self._in_view
+        known = [(found, recorded_already(found, earlier)) for found in prints]
+        self._in_view = [replace(seen, box=found.box) for found, seen in known if seen]
+        return [found for found, seen in known if seen is None]
+
+    def _kept(
+        self, shot: Shot, prints: Sequence[FoundPrint], outcomes: Sequence[Outcome]
+    ) -> list[Outcome]:
+        originals = self.unit.profile.keeps_images and (self.keeps_frames or shot.chosen)
+        encoded = cache(file_bytes)
+        kept = []
+        for found, outcome in zip(prints, outcomes, strict=True):
+            cropped = found.picture is not found.analysis.picture
+            frame = encoded(found.picture) if originals and cropped else None
+            receipt = self.unit.loop.patiently(partial(self.keep, found, outcome, frame))
+            kept.append(replace(outcome, receipt=receipt))
+        return kept
+
+    def _take_in_sealed(self) -> None:
+        gallery = self.keeper.gallery
+        if gallery is None or self._sealed_taken_in:
+            return
+        self._sealed_taken_in = True
+        if len(self.keeper.sealed):
+            self.unit.loop.show(screens.OPENING_SEALED)
+            self._notes = None
+            try:
+                self.unit.log.event(
+                    "unsealed", captures=self.unit.loop.lengthy(gallery.take_in_sealed)
+                )
+            except StoreError as error:
+                logger.warning("some captures stay sealed until the next start: %s", error)
 
 
-def analysis_fields(analysis: Analysis) -> dict[str, object]:
-    """What may be said of a print in plain text: nothing here tells whose it is."""
-    return {
-        "kind": analysis.kind,
-        "ev": round(analysis.ev, 4),
-        "accepted": analysis.accepted,
-        "ppi": None if analysis.ppi is None else round(analysis.ppi, 1),
-        "ppi_source": analysis.ppi_source,
-    }
+def _signal(outcomes: Sequence[Outcome]) -> Signal:
+    if any(outcome.subject for outcome in outcomes):
+        return "match"
+    return "kept" if any(outcome.analysis.accepted for outcome in outcomes) else "retake"

@@ -1,68 +1,64 @@
-"""The score log: one JSON object a line, in plain text, with nothing that names anyone."""
+"""The score log and the unit's events: plain text, with nothing that names anyone."""
 
-import json
 import logging
-import os
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from ridgegate.store.disk import locked, make_folder, store_errors, sync_folder
+from ridgegate.configuration import LogSettings
+from ridgegate.errors import StoreError
+from ridgegate.hardware.health import boot_id, clock_is_set
+from ridgegate.store.disk import store_errors
+from ridgegate.store.identity import unit_identity
+from ridgegate.store.journal import Journal, records_in
 from ridgegate.text import timestamp
 
-FORMAT_VERSION = 1
-SEGMENT_BYTES = 4_000_000
-_SEGMENT_DIGITS = 6
+EVENTS_SHARE = 0.1  # of the cap
 
 logger = logging.getLogger(__name__)
 
 
 class ScoreLog:
-    """Its files are numbered, not dated, because a Pi's clock jumps."""
+    def __init__(self, data_folder: Path, max_megabytes: float = LogSettings.max_megabytes) -> None:
+        self._data_folder = data_folder
+        self.scores = Journal(data_folder / "log", max_megabytes * 1e6 * (1 - EVENTS_SHARE))
+        self.events = Journal(data_folder / "events", max_megabytes * 1e6 * EVENTS_SHARE)
 
-    def __init__(self, data_folder: Path) -> None:
-        self.folder = data_folder / "log"
+    @cached_property
+    def unit(self) -> str:
+        return unit_identity(self._data_folder).unit
 
-    def append(self, fields: Mapping[str, object]) -> None:
-        """The record is on the card when this returns."""
-        record = {"format": FORMAT_VERSION, "time": timestamp(), **fields}
-        line = json.dumps(record, allow_nan=False).encode() + b"\n"
-        with store_errors(self.folder):
-            make_folder(self.folder)
-            with locked(self.folder), self._open_segment().open("a+b") as file:
-                size = file.tell()
-                torn = size > 0 and os.pread(file.fileno(), 1, size - 1) != b"\n"
-                file.write(b"\n" + line if torn else line)
-                file.flush()
-                os.fsync(file.fileno())
-            if size == 0:
-                sync_folder(self.folder)
+    def append(self, *records: Mapping[str, object]) -> None:
+        """The records are on the card when this returns."""
+        self._keep_within_cap(self.scores)
+        stamp = self._stamp()
+        self.scores.append([{**stamp, **record} for record in records])
 
-    def records(self) -> Iterator[dict[str, Any]]:
-        """Oldest first. A line that a power cut tore costs only itself, and a warning."""
-        for segment in self._segments():
-            with store_errors(segment):
-                lines = segment.read_bytes().splitlines()
-            for number, line in enumerate(lines, 1):
-                if record := _parsed(line):
-                    yield record
-                else:
-                    logger.warning("%s: skipped line %d, which is damaged", segment, number)
+    def event(self, event: str, **fields: object) -> None:
+        """A card that cannot take an event is reported, and stops nothing."""
+        try:
+            self._keep_within_cap(self.events)
+            self.events.append([{**self._stamp(), "event": event, **fields}])
+        except StoreError as error:
+            logger.warning("the %s event is not logged: %s", event, error)
 
-    def _segments(self) -> list[Path]:
-        return sorted(self.folder.glob("[0-9]" * _SEGMENT_DIGITS + ".jsonl"))
+    def _keep_within_cap(self, journal: Journal) -> None:
+        with store_errors(journal.folder):
+            for segment in journal.surplus():
+                records = [(record["seq"], record["time"]) for record in records_in(segment)]
+                if records:  # said first, so that a power cut leaves no gap unexplained
+                    (first, since), (last, until) = records[0], records[-1]
+                    what = {"log": journal.folder.name, "first_seq": first, "last_seq": last}
+                    when = {"first_time": since, "last_time": until}
+                    self.events.append([{**self._stamp(), "event": "dropped", **what, **when}])
+                segment.unlink(missing_ok=True)
 
-    def _open_segment(self) -> Path:
-        segments = self._segments()
-        if segments and segments[-1].stat().st_size < SEGMENT_BYTES:
-            return segments[-1]
-        number = int(segments[-1].stem) + 1 if segments else 1
-        return self.folder / f"{number:0{_SEGMENT_DIGITS}}.jsonl"
-
-
-def _parsed(line: bytes) -> dict[str, Any] | None:
-    try:
-        record = json.loads(line)
-    except ValueError:
-        return None
-    return record if isinstance(record, dict) and "format" in record else None
+    def _stamp(self) -> dict[str, object]:
+        return {
+            "unit": self.unit,
+            "time": timestamp(),
+            "clock_set": clock_is_set(),
+            "boot": boot_id(),
+            "uptime_s": round(time.monotonic(), 1),
+        }
