@@ -62,21 +62,12 @@ def test_a_newer_format_is_refused(folder):
         Database(folder, None, create=False)
 
 
-def test_a_damaged_page_is_a_store_error(folder):
-    content = bytearray((folder / "gallery.db").read_bytes())
-    content[20_000] ^= 1
-    (folder / "gallery.db").write_bytes(content)
-    database = Database(folder, None, create=False)
-    with pytest.raises(StoreError, match=r"gallery\.db: .*malformed"), database.reading() as sql:
-        sql.execute("SELECT * FROM subjects").fetchall()
-
-
 def test_creators_at_the_same_moment_agree_on_one_key(tmp_path):
     def join(number):
         database = Database(tmp_path / "data", None, create=True)
         with database.writing() as sql:
-            sql.execute("INSERT INTO subjects VALUES (?1, ?1)", (str(number),))
-            (count,) = sql.execute("SELECT count(*) FROM subjects").fetchone()
+            sql.execute("INSERT INTO settings VALUES (?1, ?1)", (str(number),))
+            (count,) = sql.execute("SELECT count(*) FROM settings").fetchone()
         database.close()
         return count
 

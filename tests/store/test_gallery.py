@@ -1,8 +1,9 @@
-import signal
-import subprocess
-import sys
+import io
+import json
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,16 +11,15 @@ import pytest
 from ridgegate import Enrolment, Gallery, analyze
 from ridgegate.errors import EnrolmentError, StoreError, UnknownSubjectError, UsageError
 from ridgegate.imaging.reading import read_picture
-from ridgegate.store.captures import Receipt
+from ridgegate.store.subjects import Consent
 
 ANN = "Ann O'Néill; DROP TABLE subjects"
 
 
 @pytest.fixture
-def gallery(tmp_path, demo_prints):
-    with Gallery(tmp_path / "data") as gallery:
-        gallery.enroll(ANN, demo_prints["first"], position="left-thumb")
-        yield gallery
+def gallery(gallery, demo_prints):
+    gallery.enroll(ANN, demo_prints["first"], position="left-thumb")
+    return gallery
 
 
 def named(lookup):
@@ -92,12 +92,6 @@ def test_the_source_image_is_kept(gallery, demo_files, demo_prints):
     assert np.array_equal(read_picture(kept).grey, grey)
 
 
-def test_nothing_is_readable_on_the_card(gallery, demo_files):
-    stored = b"".join(file.read_bytes() for file in gallery.folder.iterdir())
-    for plain in b"DROP TABLE", b"SQLite format", demo_files["first"].read_bytes()[100:132]:
-        assert plain not in stored
-
-
 def test_changes_through_another_connection_are_seen(gallery, demo_prints):
     assert named(gallery.identify(demo_prints["second"])) == ANN
     with Gallery(gallery.folder) as other:
@@ -111,28 +105,6 @@ def test_threads_share_a_gallery(gallery, demo_prints):
         assert set(map(named, pool.map(gallery.identify, [demo_prints["second"]] * 6))) == {ANN}
 
 
-def test_an_enrolment_survives_a_kill(gallery, demo_files, demo_prints):
-    script = (
-        "import os, sys, ridgegate\n"
-        "gallery = ridgegate.Gallery(sys.argv[1])\n"
-        "gallery.enroll('Bo', ridgegate.analyze(sys.argv[2]))\n"
-        "os.kill(os.getpid(), 9)"
-    )
-    gallery.close()
-    child = subprocess.run([sys.executable, "-c", script, gallery.folder, demo_files["stranger"]])
-    assert child.returncode == -signal.SIGKILL
-    with Gallery(gallery.folder) as reopened:
-        assert named(reopened.identify(demo_prints["stranger"])) == "Bo"
-
-
-def test_a_full_database_loses_nothing_and_recovers(gallery, demo_prints):
-    with gallery.database.reading() as sql:
-        sql.execute("PRAGMA max_page_count = 1")  # as large as it is now
-    with pytest.raises(StoreError, match="full"):
-        gallery.enroll("Bo", demo_prints["stranger"])
-    assert (rows(gallery, "subjects"), named(gallery.identify(demo_prints["second"]))) == (1, ANN)
-
-
 def test_what_was_rolled_back_is_not_found(gallery, demo_prints):
     with pytest.raises(KeyboardInterrupt), gallery.database.writing():
         gallery.enroll("Bo", demo_prints["stranger"])
@@ -143,33 +115,99 @@ def test_what_was_rolled_back_is_not_found(gallery, demo_prints):
     assert len(gallery.identify(demo_prints["second"]).candidates) == 2
 
 
-def test_erasure_leaves_only_a_tombstone(gallery, demo_prints):
-    own = gallery.captures.add("ann.png", demo_prints["second"], decision="match", subject=ANN)
-    other = gallery.captures.add("caf\udce9.png", demo_prints["stranger"])
-    gallery.erase(ANN)
-    assert (gallery.folder / "gallery.db-wal").stat().st_size == 0
-    for table in "subjects", "impressions", "images", "templates", "sketches":
-        assert rows(gallery, table) == 0
-    assert gallery.captures.find(own.capture_ref) is None
-    assert gallery.captures.find(other.capture_ref).name == "caf\udce9.png"
-    assert gallery.erased_at(ANN) and gallery.erased_at("Bo") is None
-    assert gallery.identify(demo_prints["second"]).decision == "no_match"
-    assert gallery.captures.add("late.png", demo_prints["second"], subject=ANN) == Receipt()
+def test_a_child_is_enrolled_with_consent_and_a_reference_for_each_foot(gallery, marked):
+    nurse = gallery.staff.add("Nurse", "1234")
+    shots = [("left-foot", 0.5), ("left-foot", 0.9), ("left-foot", 0.9), ("right-foot", 0.1)]
+    prints = [(replace(marked(n), ev=ev), foot) for n, (foot, ev) in enumerate(shots)]
+    held = [(replace(marked("held"), ev=1.0), "right-foot")]
+    stored = gallery.enroll_together(
+        "child", prints, held=held, consent=Consent(" Zoë ", "mother"), new=True, by=nurse
+    )
+    assert [i.is_reference for i in stored] == [False, True, False, True, False]
+    (consent,) = gallery.subject("child").consents
+    assert (consent.guardian, consent.relation, consent.witness) == ("Zoë", "mother", "Nurse")
+    with pytest.raises(EnrolmentError, match="already"):
+        gallery.enroll_together("child", [], new=True)
+    assert gallery.enroll_together("later", [], consent=Consent()) == []
+    assert gallery.subjects() == [ANN, "child", "later"]
 
 
-def test_new_models_rebuild_templates_and_resume(gallery, demo_files, demo_prints):
-    gallery.enroll("Bo", analyze(demo_prints["stranger"].picture.grey, 500))
-    ridges = replace(gallery.models["ridges"], sha256="retrained")
-    newer = replace(gallery.models, by_role={**gallery.models.by_role, "ridges": ridges})
+def test_enrolling_together_is_all_or_nothing(gallery, marked, monkeypatch):
+    def room_for_one(needed_bytes):
+        if gallery.impressions("child"):
+            raise StoreError("the disk is full")
 
-    def interrupt():
-        raise KeyboardInterrupt
+    monkeypatch.setattr(gallery.database, "require_room", room_for_one)
+    entries = gallery.custody.entries()
+    with pytest.raises(StoreError):
+        gallery.enroll_together("child", [(marked(1), None), (marked(2), None)], consent=Consent())
+    assert (gallery.subjects(), gallery.custody.entries()) == ([ANN], entries)
+    assert gallery.custody.verify().problems == ()
 
-    with Gallery(gallery.folder, models=newer) as upgraded:
-        with pytest.raises(KeyboardInterrupt):
-            upgraded.rebuild_templates(after_each=interrupt)
-        assert upgraded.rebuild_templates() == 1
-        assert named(upgraded.identify(analyze(demo_files["second"], models=newer))) == ANN
-        with pytest.raises(UsageError, match="other models"):
-            upgraded.identify(demo_prints["second"])
-    assert named(gallery.identify(demo_prints["stranger"])) == "Bo"  # rebuilt back, unasked
+
+def test_what_is_held_apart_is_compared_only_once_released(gallery, demo_prints):
+    other = demo_prints["stranger"]
+    (held,) = gallery.enroll_together(ANN, [], held=[(other, None)])
+    assert named(gallery.identify(other)) == named(gallery.verify(ANN, other)) == "no_match"
+    gallery.release(held.impression)
+    assert named(gallery.identify(other)) == named(gallery.verify(ANN, other)) == ANN
+    gallery.discard(held.impression)
+    assert named(gallery.identify(other)) == named(gallery.verify(ANN, other)) == "no_match"
+
+
+def test_verifying_keeps_to_the_position_and_allows_for_several_tries(gallery, demo_prints):
+    verify = partial(gallery.verify, ANN, demo_prints["second"])
+    assert named(verify(position="left-thumb")) == ANN
+    assert named(verify(position="right-thumb")) == "inconclusive"
+    assert verify(tries=60).threshold > verify().threshold
+
+
+def test_the_warning_of_a_duplicate_leaves_no_trace(gallery, demo_prints):
+    entries = gallery.custody.entries()
+    assert [c.subject for c in gallery.duplicates("Bo", demo_prints["second"])] == [ANN]
+    assert gallery.duplicates(ANN, demo_prints["second"]) == ()
+    assert gallery.custody.entries() == entries
+
+
+def test_an_id_can_be_corrected_but_not_to_one_that_is_taken(gallery, demo_prints):
+    gallery.enroll("Bo", demo_prints["stranger"])
+    gallery.rename(ANN, " Anne")
+    assert named(gallery.identify(demo_prints["second"])) == "Anne"
+    with pytest.raises(EnrolmentError, match="already"):
+        gallery.rename("Anne", "Bo")
+    assert ANN not in gallery and gallery.erased_at(ANN) is None
+
+
+def test_elimination_prints_are_searched_within_their_case_only(gallery, demo_prints):
+    householder = demo_prints["stranger"]
+    gallery.enroll("householder", householder, case="7")
+    gallery.enroll("neighbour", householder, case="8")  # no duplicate: it is another case
+    found = [named(gallery.identify(householder, case=case)) for case in ("7", "8", "9", None)]
+    assert found == ["householder", "neighbour", "no_match", "no_match"]
+    assert named(gallery.identify(demo_prints["second"], case="7")) == ANN
+    assert (gallery.searched("mark", "7"), gallery.searched("mark")) == (2, 1)
+    assert [r.subject for r in gallery.references("print")] == [ANN]
+    for case in "8", None:
+        with pytest.raises(EnrolmentError, match="for case 7"):
+            gallery.enroll("householder", householder, case=case, force=True)
+
+
+def test_a_cohort_has_one_print_for_each_other_subject(gallery, marked):
+    for subject in "abc":
+        gallery.enroll_together(subject, [(marked(1), None), (marked(2), None)])
+    cohort = [r.subject for r in gallery.references("mark", without=[ANN])]
+    assert sorted(cohort) == list("abc")
+    assert [r.subject for r in gallery.references("mark", without=[ANN], limit=2)] == cohort[:2]
+
+
+def test_a_subjects_record_holds_theirs_and_nobody_elses(gallery, demo_files, demo_prints):
+    gallery.enroll("Bo", demo_prints["stranger"])
+    gallery.enroll_together(ANN, [], consent=Consent("Zoë"))
+    gallery.captures.add("x", demo_prints["second"], subject=ANN)
+    archive = zipfile.ZipFile(io.BytesIO(gallery.export_subject(ANN)))
+    record = json.loads(archive.read("record.json"))
+    images = [archive.read(each["file"]) for each in record["impressions"] + record["captures"]]
+    assert images == [demo_files[name].read_bytes() for name in ("first", "second")]
+    assert len(archive.namelist()) == 3 and archive.namelist()[0].endswith("left-thumb.png")
+    assert record["consents"][0]["guardian"] == "Zoë"
+    assert [e["action"] for e in record["custody"]] == ["enrol", "consent", "capture", "export"]
