@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ridgegate.errors import RidgegateError
+    from ridgegate.imaging.reading import prints_of
     from ridgegate.lookup import Candidate, Lookup
     from ridgegate.pipeline import Analysis, analyze, compare
     from ridgegate.store.gallery import Gallery
@@ -25,6 +26,7 @@ __all__ = [
     "RidgegateError",
     "analyze",
     "compare",
+    "prints_of",
 ]
 
 # Imported at first use, so that `ridgegate --help` does not wait for numpy and onnxruntime.
@@ -37,6 +39,7 @@ _HOMES = {
     "RidgegateError": "errors",
     "analyze": "pipeline",
     "compare": "pipeline",
+    "prints_of": "imaging.reading",
 }
 
 

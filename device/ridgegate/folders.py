@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from ridgegate.errors import ImageError
 
-_READABLE = "bmp j2k jp2 jpeg jpg pbm pgm png pnm ppm tif tiff wsq"
+_READABLE = "an2 bmp ebts eft j2k jp2 jpeg jpg lffs nist nst pbm pgm png pnm ppm tif tiff wsq"
 _REFUSED_BY_NAME = "avif gif heic heif webp"  # listed so that nobody's photo is skipped in silence
 PICTURE_SUFFIXES = frozenset(f".{name}" for name in f"{_READABLE} {_REFUSED_BY_NAME}".split())
 

@@ -45,4 +45,15 @@ ModelsFolder = Annotated[
         help="Retrained models, instead of those that ship.",
     ),
 ]
+CohortFolder = Annotated[
+    Path | None,
+    Option(
+        "--cohort",
+        metavar="DIR",
+        exists=True,
+        file_okay=False,
+        help="Prints of known non-mates. [default: the gallery's, or synthetic ones]",
+    ),
+]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace a file that is there already.")]
 Json = Annotated[bool, Option("--json", help="Write one JSON object a line.")]

@@ -1,13 +1,12 @@
-"""Commands that need no gallery."""
+"""Scoring prints."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
 from ridgegate.cli.options import Json, KindOption, ModelsFolder, Paths, Ppi, Resolution
 from ridgegate.cli.output import Output
-from ridgegate.kinds import Kind
 
 
 def score(
@@ -36,47 +35,3 @@ def score(
             if drawings:
                 more["picture"] = str(drawings.save(file, analysis))
             output.analysis(file, analysis, **more)
-
-
-def compare(
-    probe: Annotated[Path, Argument(metavar="A", readable=False, help="The print in question.")],
-    reference: Annotated[Path, Argument(metavar="B", readable=False, help="The known print.")],
-    ppi: Ppi = None,
-    kind: KindOption = "print",
-    reference_ppi: Annotated[
-        float | None, Option(metavar="PPI", help="B's resolution. [default: --ppi]")
-    ] = None,
-    reference_kind: Annotated[
-        Kind | None, Option(help="B's kind. [default: ballprint if A is one, else print]")
-    ] = None,
-    resolution: Resolution = "auto",
-    models: ModelsFolder = None,
-    as_json: Json = False,
-) -> None:
-    """Compare two prints. One pair of strangers in 10,000 scores 40."""
-    from ridgegate import pipeline
-    from ridgegate.cli.reader import Reader
-
-    reference_kind = reference_kind or ("ballprint" if kind == "ballprint" else "print")
-    reference_ppi = ppi if reference_ppi is None else reference_ppi
-    with Output(as_json) as output:
-        first = Reader(output, ppi, kind, resolution, models).analysis(probe)
-        second = Reader(output, reference_ppi, reference_kind, resolution, models).analysis(
-            reference
-        )
-        if first is None or second is None:
-            return
-        comparison = pipeline.compare(first, second)
-        unusable = [str(f) for f, a in ((probe, first), (reference, second)) if not a.found]
-        notes = [f"no usable ridges in {file}" for file in unusable]
-        notes += ["mirrored"] if comparison.mirrored else []
-        output.result(
-            {
-                "file": str(probe),
-                "reference": str(reference),
-                "score": round(comparison.score, 1),
-                "mirrored": comparison.mirrored,
-                "unusable": unusable,
-            },
-            "  ".join([f"score {comparison.score:.1f}", *notes]),
-        )

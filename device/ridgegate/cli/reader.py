@@ -1,14 +1,27 @@
 """From the paths on a command line to analysed prints."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ridgegate.cli.batches import in_parallel, with_progress
 from ridgegate.cli.output import Output, complain
 from ridgegate.errors import ImageError
 from ridgegate.folders import pictures_in
+from ridgegate.imaging.limits import limits
+from ridgegate.imaging.reading import Part, PictureSource, pixel_count, prints_of, read_picture
+from ridgegate.imaging.resolution import stated_resolution
 from ridgegate.kinds import Kind, ResolutionMethod
 from ridgegate.models import load_models
-from ridgegate.pipeline import Analysis, analyze
+from ridgegate.pipeline import Analysis
+from ridgegate.scene import analyze_picture
+
+
+@dataclass(frozen=True)
+class _Job:
+    file: Path
+    source: PictureSource | ImageError
+    record: int | None = None
 
 
 class Reader:
@@ -22,6 +35,7 @@ class Reader:
         resolution: ResolutionMethod,
         models_folder: Path | None,
     ) -> None:
+        stated_resolution(resolution, ppi, None, None)  # a wrong call, whatever the files hold
         self.models = load_models(models_folder)
         if (learnt := self.models["ev"].thresholds.get("resolution", resolution)) != resolution:
             complain(f"this EV model was trained with --resolution {learnt}, not {resolution}")
@@ -31,18 +45,13 @@ class Reader:
         self._resolution = resolution
 
     def analyses(self, paths: Iterable[Path]) -> Iterator[tuple[Path, Analysis]]:
-        for file in self.files(paths):
-            if analysis := self.analysis(file):
-                yield file, analysis
-
-    def analysis(self, file: Path) -> Analysis | None:
-        try:
-            return analyze(
-                file, self._ppi, self._kind, resolution=self._resolution, models=self.models
-            )
-        except ImageError as error:
-            self._output.failure(file, error)
-            return None
+        """Every print of every file, in order."""
+        jobs = (job for file in with_progress(list(self.files(paths))) for job in _jobs(file))
+        for job, outcome in in_parallel(self._analysed, jobs):
+            if isinstance(outcome, ImageError):
+                self._output.failure(job.file, outcome, job.record)
+            else:
+                yield job.file, outcome
 
     def files(self, paths: Iterable[Path]) -> Iterator[Path]:
         for path in paths:
@@ -56,3 +65,32 @@ class Reader:
                 self._output.failure(path, ImageError(error.strerror))
             else:
                 yield from files
+
+    def _analysed(self, job: _Job) -> tuple[_Job, Analysis | ImageError]:
+        if isinstance(job.source, ImageError):
+            return job, job.source
+        try:
+            picture = read_picture(job.source)
+            analysis = analyze_picture(
+                picture, self._ppi, self._kind, resolution=self._resolution, models=self.models
+            )
+        except ImageError as error:
+            return job, error
+        # Beside a scale card, the analysed picture is a cut-out that knows nothing of its file.
+        seen = replace(analysis.picture, record=picture.record, position=picture.position)
+        return job, replace(analysis, picture=seen)
+
+
+def _jobs(file: Path) -> Iterator[tuple[_Job, float]]:
+    """Each with its share of the memory."""
+    try:
+        sources = prints_of(file)
+    except ImageError as error:
+        yield _Job(file, error), 0
+        return
+    for source in sources:
+        record = source.record if isinstance(source, Part) else None
+        try:
+            yield _Job(file, source, record), pixel_count(source) / limits().pixels
+        except ImageError as error:
+            yield _Job(file, error, record), 0

@@ -8,36 +8,43 @@ import os
 import re
 import stat
 import warnings
-from dataclasses import dataclass, field
-from importlib import import_module
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from ridgegate.errors import ImageError
+from ridgegate.imaging import ansi_nist, wsq
+from ridgegate.imaging.limits import MAX_PIXELS, limits
+from ridgegate.positions import Position
 
-MAX_PIXELS = 210_000_000  # a 200-megapixel phone photo fits
-MAX_FILE_BYTES = 900_000_000
 MAX_PIXEL_ASPECT = 4  # beyond this the tag is wrong, not the pixels
 
-# Pillow's own limit is below a phone's largest photo; `_check_size` refuses what it warns of.
+# Pillow's own limit is below a phone's largest photo; `check_size` refuses what it warns of.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+warnings.filterwarnings("ignore", category=UserWarning, module="PIL")  # of damaged metadata
 
 _FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF", "JPEG2000")
-_READABLE = "PNG, JPEG, TIFF, BMP, PGM, JPEG 2000 or WSQ"
+_READABLE = "PNG, JPEG, TIFF, BMP, PGM, JPEG 2000, WSQ or ANSI/NIST"
 _UNSUPPORTED = {
     "HEIC": rb".{4}ftyp(hei|hev|mif|msf)",
     "AVIF": rb".{4}ftypavi",
     "WebP": rb"RIFF.{4}WEBP",
     "GIF": rb"GIF8",
     "PDF": rb"%PDF",
-    "ANSI/NIST-ITL": rb"1\.0+1:",
+    "A minutiae record, which holds no picture,": rb"FMR\0",
+    "ANSI/NIST in XML": rb".*NISTBiometricInformationExchangePackage",
 }
-_WSQ_START, _WSQ_BLOCK, _WSQ_END = b"\xff\xa0", b"\xff\xa3", b"\xff\xa1"
+_HEAD_BYTES = 2048
+_RAW_TYPES = {8: ("u1", 1), 16: (">u2", 1), 24: ("u1", 3)}  # by bits for each pixel
+
+Ppi: TypeAlias = tuple[float, float]  # across and down
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +54,20 @@ class Picture:
     grey: NDArray[np.uint8] = field(repr=False)
     tagged_ppi: float | None = None  # what the file claims, credible or not
     original: bytes | None = field(default=None, repr=False)  # the untouched file
+    record: int | None = None  # which of its file's several prints it is, from 1
+    position: Position | None = None  # if the file says
+    changes: tuple[str, ...] = ()  # what reading did to the file's pixels, in words
 
 
-PictureSource: TypeAlias = str | os.PathLike[str] | bytes | NDArray[Any] | Picture
+@dataclass(frozen=True)
+class Part:
+    """One of the several prints of an ANSI/NIST file, as a file of that untouched record alone."""
+
+    content: bytes = field(repr=False)
+    record: int
+
+
+PictureSource: TypeAlias = str | os.PathLike[str] | bytes | NDArray[Any] | Part | Picture
 
 
 def read_picture(source: PictureSource) -> Picture:
@@ -58,100 +76,175 @@ def read_picture(source: PictureSource) -> Picture:
         return source
     if isinstance(source, np.ndarray):
         return Picture(_grey_of_array(source))
-    if isinstance(source, bytes):
-        return _decode(source)
-    if not isinstance(source, str | os.PathLike):
+    with _opened(source) as file:
+        _pixel_count(file)  # refuses by the header, before a large file is read
+        original = _content(file)
+        picture = _with_square_pixels(*_decoded(original))
+    record = source.record if isinstance(source, Part) else None
+    return replace(picture, original=original, record=record)
+
+
+def prints_of(source: PictureSource) -> list[PictureSource]:
+    """The source itself; or, if it is a file of several prints, a source for each."""
+    if isinstance(source, Picture | np.ndarray):
+        return [source]
+    with _opened(source) as file:
+        if not ansi_nist.START.match(_content(file, _HEAD_BYTES)):
+            return [source]
+        header, *records = ansi_nist.records_of(_content(file))
+        prints = ansi_nist.print_records([header, *records])
+        if len(prints) == 1:
+            return [source]
+        # Only what reading needs is repeated, however much the sender's header holds.
+        fields = {n: value[:100] for n, value in ansi_nist.fields_of(header).items() if n <= 12}
+        return [Part(ansi_nist.file_of(fields, [r]), n) for n, r in enumerate(prints, 1)]
+
+
+def pixel_count(source: PictureSource) -> int:
+    """Told without decoding. Raises `ImageError` beyond the limits."""
+    if isinstance(source, Picture | np.ndarray):
+        return read_picture(source).grey.size
+    with _opened(source) as file:
+        return _pixel_count(file)
+
+
+@contextmanager
+def _opened(source: str | os.PathLike[str] | bytes | Part) -> Iterator[BinaryIO]:
+    """Whatever goes wrong inside becomes an `ImageError` that names the file and the cause."""
+    if not isinstance(source, str | os.PathLike | bytes | Part):
         raise ImageError(f"expected a path, bytes or an array, not {type(source).__name__}")
     try:
-        return _decode(_file_bytes(Path(source)))
+        with _file(source) as file, _decoding(file):
+            limits().check_file(file.seek(0, os.SEEK_END))
+            yield file
     except ImageError as error:
+        if isinstance(source, bytes | Part):
+            raise
         raise ImageError(f"{os.fspath(source)}: {error}") from error
 
 
-def _file_bytes(path: Path) -> bytes:
+def _file(source: str | os.PathLike[str] | bytes | Part) -> BinaryIO:
+    if isinstance(source, bytes | Part):
+        return io.BytesIO(source.content if isinstance(source, Part) else source)
+    path = Path(source)
     try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
+        if not stat.S_ISREG(path.stat().st_mode):
             raise ImageError("a folder, not a picture" if path.is_dir() else "not a regular file")
-        if status.st_size > MAX_FILE_BYTES:
-            raise ImageError(f"the file is over the limit of {MAX_FILE_BYTES // 10**6} MB")
-        return path.read_bytes()
+        return path.open("rb")
     except OSError as error:
         raise ImageError(error.strerror) from error
 
 
-def _decode(original: bytes) -> Picture:
-    if not original:
-        raise ImageError("the file is empty")
+@contextmanager
+def _decoding(file: BinaryIO) -> Iterator[None]:
     try:
-        with _open(original) as image:
-            _check_size(*image.size)
-            ppi = _tagged_ppi(image)
-            image.draft("L", None)  # a colour JPEG then decodes its luminance alone
-            ImageOps.exif_transpose(image, in_place=True)
-            grey = _grey_of_image(image)
+        yield
     except ImageError:
         raise
     except UnidentifiedImageError as error:
-        raise ImageError(_why_unidentified(original)) from error
+        raise ImageError(_why_unidentified(_content(file, _HEAD_BYTES))) from error
     except Image.DecompressionBombError as error:
-        raise ImageError(f"over the limit of {MAX_PIXELS // 10**6} megapixels") from error
+        raise ImageError(f"over {limits().pixels_text}") from error
     except MemoryError as error:
         raise ImageError("not enough memory to decode the picture") from error
-    except Exception as error:  # decoders raise many types, WSQ's a bare Exception
+    except Exception as error:  # Pillow's decoders raise many types
         raise ImageError(f"the file is damaged or cut off ({error})") from error
-    if ppi is None:
-        return Picture(grey, None, original)
-    return Picture(_with_square_pixels(grey, *ppi), max(ppi), original)
 
 
-def _open(original: bytes) -> Image.Image:
-    """Read the header only. The format is told by content, never by name."""
-    if not original.startswith(_WSQ_START):
-        return Image.open(io.BytesIO(original), formats=_FORMATS)
-    if original.rfind(_WSQ_END) <= original.rfind(_WSQ_BLOCK):
-        raise ImageError("the WSQ file is cut off")
-    import_module("wsq")  # registers itself with Pillow
-    image = Image.open(io.BytesIO(original), formats=["WSQ"])
-    if comment := re.search(rb"NIST_COM [^\xff]*?\nPPI (\d+)", original):
-        image.info["dpi"] = (int(comment[1]), int(comment[1]))
-    return image
+def _content(file: BinaryIO, size: int = -1) -> bytes:
+    file.seek(0)
+    return file.read(size)
 
 
-def _why_unidentified(original: bytes) -> str:
+def _pixel_count(file: BinaryIO) -> int:
+    """The format is told by content, never by name."""
+    head = _content(file, _HEAD_BYTES)
+    if ansi_nist.START.match(head):
+        stored = _only_print(_content(file))
+        size = (stored.width, stored.height) if stored.raw_bits else _size(io.BytesIO(stored.data))
+    else:
+        size = _size(file)
+    limits().check_size(*size)
+    return size[0] * size[1]
+
+
+def _size(file: BinaryIO) -> tuple[int, int]:
+    if _content(file, len(wsq.START)) == wsq.START:
+        header = wsq.header_of(_content(file, 2**20))
+        return header.width, header.height
+    with Image.open(file, formats=_FORMATS) as image:
+        return image.size
+
+
+def _decoded(content: bytes) -> tuple[Picture, Ppi | None]:
+    if not ansi_nist.START.match(content):
+        return _decoded_picture(content)
+    stored = _only_print(content)
+    picture = _decoded_picture(stored.data)[0] if stored.raw_bits is None else _raw(stored)
+    return replace(picture, position=stored.position), stored.ppi
+
+
+def _decoded_picture(content: bytes) -> tuple[Picture, Ppi | None]:
+    if content.startswith(wsq.START):
+        header = wsq.header_of(content)
+        ppi = (header.ppi, header.ppi) if header.ppi else None
+        return Picture(wsq.decoded(content, header)), ppi
+    with Image.open(io.BytesIO(content), formats=_FORMATS) as image:
+        changes = [] if image.mode == "L" else [f"reduced from {image.mode} to 8-bit grey"]
+        image.draft("L", None)  # a colour JPEG then decodes its luminance alone
+        # PNG and BMP count whole pixels a metre, so 500 reads back as 499.999.
+        across, down = (round(float(ppi), 1) for ppi in image.info.get("dpi", (0, 0)))
+        orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+        if orientation in range(2, 9):
+            how = "mirrored and turned" if orientation in (2, 4, 5, 7) else "turned"
+            changes.append(f"{how} upright, as its EXIF orientation ({orientation}) asks")
+        ImageOps.exif_transpose(image, in_place=True)
+        picture = Picture(_grey_of_image(image), changes=tuple(changes))
+    return picture, (down, across) if orientation in (5, 6, 7, 8) else (across, down)
+
+
+def _only_print(content: bytes) -> ansi_nist.StoredPrint:
+    records = ansi_nist.records_of(content)
+    prints = ansi_nist.print_records(records)
+    if len(prints) > 1:
+        raise ImageError(f"it holds {len(prints)} prints: take each from ridgegate.prints_of()")
+    return ansi_nist.stored_print(records[0], prints[0])
+
+
+def _raw(stored: ansi_nist.StoredPrint) -> Picture:
+    if stored.raw_bits not in _RAW_TYPES:
+        raise ImageError(f"uncompressed pixels of {stored.raw_bits} bits are not supported")
+    if len(stored.data) * 8 != stored.width * stored.height * stored.raw_bits:
+        raise ImageError(f"the record does not hold its {stored.width}x{stored.height} pixels")
+    dtype, channels = _RAW_TYPES[stored.raw_bits]
+    shape = stored.height, stored.width, channels
+    changes = () if stored.raw_bits == 8 else (f"reduced from {stored.raw_bits} bits to 8",)
+    grey = _grey_of_array(np.frombuffer(stored.data, dtype).reshape(shape))
+    return Picture(grey, changes=changes)
+
+
+def _why_unidentified(head: bytes) -> str:
+    if ansi_nist.START.match(head):
+        return "the record's image is damaged, or its compression is not supported"
     for name, signature in _UNSUPPORTED.items():
-        if re.match(signature, original, re.DOTALL):
-            return f"{name} is not supported; save it as {_READABLE}"
+        if re.match(signature, head, re.DOTALL):
+            return f"{name} is not supported; use {_READABLE}"
     return f"not a readable {_READABLE} picture"
 
 
-def _check_size(width: int, height: int) -> None:
-    if width * height == 0:
-        raise ImageError("the picture has no pixels")
-    if width * height > MAX_PIXELS:
-        raise ImageError(f"{width}x{height} is over the limit of {MAX_PIXELS // 10**6} megapixels")
-
-
-def _tagged_ppi(image: Image.Image) -> tuple[float, float] | None:
-    """Across and down, as the picture will stand once it is upright."""
-    # PNG and BMP count whole pixels a metre, so 500 reads back as 499.999.
-    across, down = (round(float(ppi), 1) for ppi in image.info.get("dpi", (0, 0)))
-    if not (1 < across < math.inf and 1 < down < math.inf):  # Pillow gives an untagged TIFF 1
-        return None
-    if max(across, down) > MAX_PIXEL_ASPECT * min(across, down):
-        return None
-    if image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
-        return down, across
-    return across, down
-
-
-def _with_square_pixels(grey: NDArray[np.uint8], across: float, down: float) -> NDArray[np.uint8]:
-    finer = max(across, down)
+def _with_square_pixels(picture: Picture, ppi: Ppi | None) -> Picture:
+    if ppi is None or not all(1 < n < math.inf for n in ppi):  # Pillow gives an untagged TIFF 1
+        return picture
+    (across, down), finer, grey = ppi, max(ppi), picture.grey
+    if finer > MAX_PIXEL_ASPECT * min(ppi):
+        return picture
     height, width = round(grey.shape[0] * finer / down), round(grey.shape[1] * finer / across)
     if (height, width) == grey.shape:
-        return grey
-    _check_size(width, height)
-    return np.array(Image.fromarray(grey).resize((width, height), Image.Resampling.BICUBIC))
+        return replace(picture, tagged_ppi=finer)
+    limits().check_size(width, height)
+    grey = np.array(Image.fromarray(grey).resize((width, height), Image.Resampling.BICUBIC))
+    change = f"stretched from {across:g} by {down:g} ppi to square pixels"
+    return replace(picture, grey=grey, tagged_ppi=finer, changes=(*picture.changes, change))
 
 
 def _grey_of_image(image: Image.Image) -> NDArray[np.uint8]:
@@ -181,7 +274,7 @@ def _grey_of_array(array: NDArray[Any]) -> NDArray[np.uint8]:
         raise ImageError(f"expected a grey, RGB or RGBA array, not one of shape {array.shape}")
     if array.dtype.kind not in "buif":
         raise ImageError(f"expected an array of real numbers, not of {array.dtype}")
-    _check_size(array.shape[1], array.shape[0])
+    limits().check_size(array.shape[1], array.shape[0])
     levels = _eight_bit(array)
     return levels if levels.ndim == 2 else _grey_of_image(Image.fromarray(levels))
 

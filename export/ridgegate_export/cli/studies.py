@@ -120,3 +120,20 @@ def gallery(data: Annotated[Path, folder_option("--data", "The real prints.")], 
     from ridgegate_export.large_gallery import study_gallery
 
     study_gallery(data, out)
+
+
+@app.command()
+def atypicality(
+    prints: Annotated[Path, folder_argument("Prints named FINGER_IMPRESSION.")],
+    marks: Annotated[
+        Path | None, folder_option("--marks", "Marks of those fingers. [default: simulated]")
+    ] = None,
+    ppi: Ppi = None,
+    models: ModelsFolder = None,
+) -> None:
+    """Measure how often the mate stands out, and whether p is honest for non-mates."""
+    from ridgegate.models import load_models
+    from ridgegate_export.studies.atypicality import study_atypicality
+
+    for name, figure in study_atypicality(prints, marks, ppi, load_models(models)).items():
+        print(f"{name:<52}{figure}")

@@ -26,10 +26,28 @@ class Entry:
     score: float  # the matcher's, 0 if there were no minutiae to align by
     attempt: Attempt | None = field(repr=False)  # None if the ridges alone aligned it
     mirrored: bool
-    reference: Template = field(repr=False)  # flipped top to bottom if `mirrored`
-    warp: RidgeWarp = field(repr=False)
+    inverted: bool  # the mark's light lines lie on the print's dark ones
+    reference: Template = field(repr=False)
+    warp: RidgeWarp = field(repr=False)  # onto the reference, flipped top to bottom if `mirrored`
     misses: Array = field(repr=False)  # 0 where ridge lies on ridge, 1 at worst or if uncovered
     covered: Array = field(repr=False)
+
+    def to_print(self, at_px: Array) -> Array:
+        return self._flipped(self.warp.forward(at_px))
+
+    def to_mark(self, at_px: Array) -> Array:
+        return self.warp.backward(self._flipped(at_px))
+
+    def to_print_unbent(self, at_px: Array) -> Array:
+        """By the turn, the scale and the mirror alone."""
+        return self._flipped(self.warp.shift_px + self.warp.motion * at_px)
+
+    def to_mark_unbent(self, at_px: Array) -> Array:
+        result: Array = (self._flipped(at_px) - self.warp.shift_px) / self.warp.motion
+        return result
+
+    def _flipped(self, at_px: Array) -> Array:
+        return _flipped(at_px, self.reference) if self.mirrored else at_px
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,8 +83,8 @@ class Contest:
         x, y = grid[0].real, grid[:, 0].imag
         if not attempt.mirrored:
             return RidgeWarp.through(attempt.alignment.warp.on_grid(x, y))
-        lands = attempt.alignment.warp.on_grid(x, last_row_px(self.mark) - y)
-        return RidgeWarp.through(lands.conj() + 1j * last_row_px(attempt.fixed))
+        lands = attempt.alignment.warp.on_grid(x, _flipped(grid[:, 0], self.mark).imag)
+        return RidgeWarp.through(_flipped(lands, attempt.fixed))
 
     def _entry(
         self,
@@ -76,14 +94,16 @@ class Contest:
         mirrored: bool,
         start: RidgeWarp,
     ) -> Entry:
-        reference = reference.mirrored if mirrored else reference
-        warp = following_ridges(self.mark, reference, start)
-        overlay = overlaid(self.mark, reference, warp)
+        fixed = reference.mirrored if mirrored else reference
+        warp = following_ridges(self.mark, fixed, start)
+        overlay = overlaid(self.mark, fixed, warp)
         steady, _ = overlay.coherence(COHERENCE_SIGMA_PX)
         covered = overlay.weight > MIN_QUALITY * overlay.probe.quality
         misses = np.where(covered, np.minimum(1 - steady + flow_misfit(overlay), 1), 1)
-        return Entry(score, attempt, mirrored, reference, warp, misses, covered)
+        inverted = bool(overlay.difference[..., 0].sum() < 0)
+        return Entry(score, attempt, mirrored, inverted, reference, warp, misses, covered)
 
 
-def last_row_px(template: Template) -> int:
-    return len(template.cells) * FLOW_STEP_PX - 1
+def _flipped(at_px: Array, template: Template) -> Array:
+    result: Array = at_px.conj() + 1j * (len(template.cells) * FLOW_STEP_PX - 1)
+    return result

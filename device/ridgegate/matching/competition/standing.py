@@ -30,6 +30,11 @@ class Standing:
         """1 if it beats every non-mate."""
         return 1 + int((self.non_mates >= self.evidence).sum())
 
+    @property
+    def extrapolated(self) -> bool:
+        """Whether p is smaller than the cohort alone could show."""
+        return self.p < 1 / (1 + len(self.non_mates))
+
 
 def standing_of(candidate: Entry, non_mates: Sequence[Entry], weights: Array) -> Standing:
     entries = [candidate, *non_mates]
@@ -37,7 +42,8 @@ def standing_of(candidate: Entry, non_mates: Sequence[Entry], weights: Array) ->
     rewards = rewards_of(misses, slice(1, 1 + COMPETITORS))
     totals = rewards @ weights.ravel() / weights.sum()
     scores = np.array([entry.score for entry in entries])
-    evidence = SCORE_WEIGHT * scores + REWARD_WEIGHT * standardised(totals)
+    stretched = -np.log(1.01 - totals)  # the last few percent are the hardest to win
+    evidence = SCORE_WEIGHT * scores + REWARD_WEIGHT * standardised(stretched)
     return Standing(
         float(standardised(evidence)[0]),
         chance_of(float(evidence[0]), evidence[1:]),
