@@ -149,8 +149,14 @@ write_settings() {
 configure() {
     [[ -f $SETTINGS/key.env ]] || record_key $KEY_IN_RAM ''
     [[ -z $recovery ]] || set_up_key "$release/bin/ridgegate" "$recovery" "$stick" "$key_id"
-    [[ $config || -f $SETTINGS/ridgegate.toml ]] || config=$HERE/ridgegate.toml
-    [[ -z $config ]] || write_settings ridgegate.toml "$(<"$config")"
+    if [[ $config ]]; then
+        write_settings ridgegate.toml "$(<"$config")"
+    elif [[ ! -f $SETTINGS/ridgegate.toml ]]; then
+        # A handheld is of no use without its display and button, so it gets the guide's wiring.
+        local wiring=''
+        [[ $mode != field ]] || wiring='s/^# (driver|button|lamp|led|buzzer) =/\1 =/'
+        write_settings ridgegate.toml "$(sed -E "$wiring" "$HERE/ridgegate.toml")"
+    fi
     write_settings unit.env "RIDGEGATE_MODE=$mode" "RIDGEGATE_SOURCE='$source'"
 }
 

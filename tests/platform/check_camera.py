@@ -17,7 +17,10 @@ def pi(booted):
 
 def test_a_print_goes_from_the_camera_to_a_match(pi):
     pi.run("/venv/bin/ridgegate enroll --data /unit --subject A-17 /srv/camera/first.png")
-    pi.run(f"systemd-run --unit loop --uid root -p StandardOutput=file:/captures {RUN}")
+    pi.run(
+        f"systemd-run --unit loop --uid root -p StandardOutput=file:/captures "
+        f"-p StandardError=journal {RUN}"
+    )
     pi.until("test -s /captures")
     busy = pi.attempt("/venv/bin/ridgegate doctor --data /unit")
     pi.run("systemctl stop loop")
