@@ -115,9 +115,10 @@ def test_no_merge_brings_back_the_erased(north, south, send, open_gallery, demo_
     west = open_gallery("west")
     west.enroll("Ann", demo_prints["second"])  # on its own, under the same ID
     north.erase("Ann")
-    assert send(south, north) == send(west, north) == MergeReport(kept_out=1)
+    by_id = MergeReport(kept_out=1, erased_ids=["Ann"])
+    assert (send(south, north), send(west, north)) == (MergeReport(kept_out=1), by_id)
     assert (send(north, south).erased, south.subjects()) == (1, [])
-    assert send(west, south) == MergeReport(kept_out=1)
+    assert send(west, south) == by_id
     assert "erased there" in send(north, west).conflicts[0].reason and "Ann" in west
 
 

@@ -86,7 +86,7 @@ def test_damage_anywhere_is_named_and_never_blamed_on_the_key(gallery, open_gall
     gallery.enroll("A", marked("a", 60_000), force=True)
     gallery.close()
     good = gallery.database.path.read_bytes()
-    for at in [*range(100, len(good), 3 * PAGE_BYTES), len(good) - PAGE_BYTES - 9]:
+    for at in [0, *range(100, len(good), 3 * PAGE_BYTES), len(good) - PAGE_BYTES - 9]:
         for damaged in good[:at] + bytes([good[at] ^ 1]) + good[at + 1 :], good[:at]:
             gallery.database.path.write_bytes(damaged)
             try:
@@ -96,7 +96,7 @@ def test_damage_anywhere_is_named_and_never_blamed_on_the_key(gallery, open_gall
                 assert not isinstance(error, GalleryKeyError)
                 findings = [str(error)]
             assert "gallery restore" in findings[0]
-            assert gallery.database.path.read_bytes() == damaged
+            assert not damaged or gallery.database.path.read_bytes() == damaged
     gallery.database.path.write_bytes(good)
     assert (open_gallery().check(), open_gallery().subjects()) == ([], ["A"])
 

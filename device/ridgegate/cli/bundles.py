@@ -12,7 +12,6 @@ from ridgegate.cli.keys import opened_gallery, unlocked
 from ridgegate.cli.options import Data, Json, Key, ModelsFolder, Overwrite
 from ridgegate.cli.output import Output
 from ridgegate.cli.progress import counting
-from ridgegate.errors import UsageError
 from ridgegate.text import printable
 
 if TYPE_CHECKING:
@@ -87,8 +86,10 @@ def write_bundle(
     bundle_key: Path | None,
     overwrite: bool,
 ) -> None:
-    if bundle.is_file() and not overwrite:
-        raise UsageError(f"{bundle} exists: --overwrite replaces it")
+    from ridgegate.evidence.exports import check_free
+
+    if not overwrite:
+        check_free(bundle)
     secret = unlocked(bundle_key) if bundle_key else None
     with opened_gallery(data, key) as gallery, counting("records") as advance:
         write(gallery, path=bundle, key=secret, after_each=advance)
@@ -125,6 +126,8 @@ def _take_in(
     }
     Output(as_json).result(vars(report) | findings, str(report))
     if not as_json:
+        for subject in report.erased_ids:
+            print(printable(f"kept out  {subject}: that ID was erased here"))
         for subject, reason in conflicts:
             print(printable(f"conflict  {subject}: {reason}"))
         for subject, other, score in duplicates:

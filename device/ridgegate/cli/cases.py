@@ -49,21 +49,13 @@ def label(
     key: Key = None,
 ) -> None:
     """Label captures, with their retakes. What is not given stays as it is."""
+    from ridgegate.evidence.exports import captures_named
     from ridgegate.store.captures import Label
 
     if (given := Label(officer, case, exhibit)) == Label():
         raise UsageError("give --case, --exhibit or --officer")
     with opened_gallery(data, key) as gallery:
-        gallery.take_in_sealed()
-        kept, chosen = gallery.captures.all(), []
-        for typed in captures:
-            name = typed.lstrip("#").lstrip("0")
-            meant = [c for c in kept if typed == c.reference or name == str(c.number)]
-            if not meant:
-                raise UsageError(f"there is no capture {typed}")
-            if len({capture.unit for capture in meant}) > 1:
-                raise UsageError(f"several units have a capture {typed}: give its reference")
-            chosen += meant
+        chosen = [capture for typed in captures for capture in captures_named(gallery, typed)]
         with gallery.database.writing():
             for capture in chosen:
                 gallery.captures.relabel(capture.reference, given)

@@ -184,10 +184,11 @@ def record(
     key: Key = None,
 ) -> None:
     """Write all that is kept of one subject to a ZIP file, which is not encrypted."""
+    from ridgegate.evidence.exports import check_free
     from ridgegate.store.disk import store_errors, write_whole
 
-    if file.exists() and not overwrite:
-        raise UsageError(f"{file} exists: --overwrite replaces it")
+    if not overwrite:
+        check_free(file)
     if file.resolve().is_relative_to(data.resolve()):
         raise UsageError(f"{file}: nothing readable belongs in the data folder")
     with opened_gallery(data, key) as gallery, store_errors(file):

@@ -9,7 +9,7 @@ from pathlib import Path
 import sqlcipher3
 
 from ridgegate.errors import GalleryKeyError, StoreError, UsageError
-from ridgegate.store import owner
+from ridgegate.store import identity, owner
 from ridgegate.store.disk import locked, make_folder, obstacle, spare_bytes, store_errors
 from ridgegate.store.keys import Key, KeySource, create_key, key_path, read_key
 from ridgegate.store.rows import Connection, column, scalar
@@ -45,9 +45,10 @@ class Database:
         with store_errors(folder), self._sql_errors(), ExitStack() as on_failure:
             make_folder(folder)
             with locked(folder):  # two creators would each choose a salt of their own
+                existed = has_gallery(folder)
                 self._connection = self._connect()
                 on_failure.callback(self.close)
-                self._check_format()
+                self._check_format(existed)
                 if not (ours := owner.is_owner(folder, self.key)):
                     if ours is False:
                         logger.warning("%s was not the owner's: replaced", folder / owner.FILE_NAME)
@@ -145,7 +146,7 @@ class Database:
         execute("PRAGMA temp_store = MEMORY")  # temporary files would not be encrypted
         return connection
 
-    def _check_format(self) -> None:
+    def _check_format(self, existed: bool) -> None:
         version = scalar(self._connection, "PRAGMA user_version")
         if version > FORMAT_VERSION:
             raise StoreError(
@@ -153,6 +154,10 @@ class Database:
                 f"{FORMAT_VERSION}: upgrade it"
             )
         if version == 0:
+            if any((self.folder / identity.FOLDER_NAME).glob("*.head")):  # it has been in use
+                if existed:
+                    raise StoreError(f"{self.path}: {_DAMAGED}")
+                logger.warning("%s has gone: starting an empty one", self.path)
             with self.writing() as sql:
                 for statement in STATEMENTS:
                     sql.execute(statement)

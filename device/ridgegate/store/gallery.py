@@ -232,8 +232,8 @@ class Gallery:
         left_out = {without} if isinstance(without, str) else set(without or ())
         query = f"""SELECT subject, impression, max(ev)
             FROM subjects CROSS JOIN impressions USING (subject_ref)
-            WHERE {COMPARABLE} AND case_name IS NULL AND template_version = ?
-            GROUP BY subjects.subject_ref ORDER BY subjects.subject_ref"""
+            WHERE {COMPARABLE} AND case_name IS NULL AND +template_version = ?
+            GROUP BY subjects.subject_ref ORDER BY subjects.subject_ref"""  # + keeps off that index
         with self.database.reading() as sql:
             rows = sql.execute(query, (kind, self.models.template_version))
             chosen = list(islice((row[1] for row in rows if row[0] not in left_out), limit))

@@ -41,6 +41,7 @@ class MergeReport:
     captures: int = 0
     erased: int = 0  # subjects erased here, since they were erased there
     kept_out: int = 0  # subjects, impressions and captures that were erased here
+    erased_ids: list[str] = field(default_factory=list)  # kept out by their ID alone
     conflicts: list[Conflict] = field(default_factory=list)
     duplicates: list[Duplicate] = field(default_factory=list)
 
@@ -178,11 +179,12 @@ class _Intake:
         known = next(filter(None, (subjects.row_by_reference(sql, r) for r in references)), None)
         if known:
             self._follow_correction(sql, known, row)
-        elif any(tombstones.is_buried(sql, r) for r in references) or (
+        elif (buried := any(tombstones.is_buried(sql, r) for r in references)) or (
             row["generation"] < tombstones.generation(sql, subject)
         ):
             self._kept_out.update(references)
             report.kept_out += 1
+            report.erased_ids += [] if buried else [subject]
             return None
         elif known := subjects.subject_row(sql, subject):
             if not self._same_person(sql, known, row, incoming):
