@@ -152,6 +152,18 @@ def test_a_file_left_over_from_one_child_is_not_the_next_childs(nurse, tmp_path)
     assert "0 of 6 A picture from before this child" in nurse.text
 
 
+def test_a_folder_is_not_played_again_after_a_restart(gallery, start, tmp_path):
+    (folder := tmp_path / "pictures").mkdir()
+    Image.fromarray(frame(LEFT)).save(folder / "foot.png")
+    for subject, outcome in ("NB-1", "1 of 6"), ("NB-2", "0 of 6 A picture from before"):
+        kiosk = start(source=str(folder))
+        kiosk.sign_in("Nurse")
+        begin(kiosk, subject)
+        until(lambda k=kiosk: k.look() and "0 of 6 Put the ball" not in k.text)
+        assert outcome in kiosk.text
+        kiosk.close()
+
+
 def test_a_touch_meant_for_an_earlier_page_does_nothing(nurse, gallery):
     begin(nurse, "NB-1")
     earlier = nurse.token

@@ -16,6 +16,7 @@ from ridgegate.errors import ImageError, RidgegateError, UsageError
 from ridgegate.modes import screens
 from ridgegate.modes.kiosk import nursing
 from ridgegate.modes.kiosk.foot import in_the_ring, only_the_foot
+from ridgegate.modes.kiosk.leftovers import Leftovers
 from ridgegate.modes.kiosk.pages import Form, Page, Shift
 from ridgegate.modes.kiosk.records import Records
 from ridgegate.modes.kiosk.sitting import PLACE_THE_FOOT, Sitting
@@ -47,7 +48,7 @@ class Desk:
         self.records = Records(unit.data_folder, unit.key_file, unit.models)
         self._unit = unit
         self._session: Session | None = None
-        self._started_at = time.time()
+        self._leftovers = Leftovers(unit.data_folder, Path(str(unit.source)))
         self._key_poll_at = 0.0
         unit.shutter.pause()
         self.idle()
@@ -152,7 +153,7 @@ class Desk:
 
     def _foot_in(self, shot: Shot, sitting: Sitting) -> Analysis | None:
         """Never a picture without ridges: that would be the whole frame, and might be a face."""
-        if self._is_left_over(shot, sitting):
+        if isinstance(shot.content, Path) and self._leftovers.includes(shot.content, sitting.since):
             sitting.remark("A picture from before this child was left out.")
             return None
         try:
@@ -167,12 +168,6 @@ class Desk:
         elif shot.chosen or sitting.hint != PLACE_THE_FOOT:
             sitting.remark(f"No clear ridges. {PLACE_THE_FOOT}")
         return None
-
-    def _is_left_over(self, shot: Shot, sitting: Sitting) -> bool:
-        """A file that came between two children. Those there at the start are a recording."""
-        if not isinstance(shot.content, Path) or not shot.content.exists():
-            return False
-        return self._started_at < shot.content.stat().st_ctime < sitting.since
 
     def _gallery(self) -> Gallery:
         if self.records.gallery is None:

@@ -12,6 +12,7 @@ const TOAST_MS = 6000;
 const toast = document.getElementById("toast");
 const offline = document.getElementById("offline");
 let screen = document.querySelector("main");
+let liveHtml = [];
 let keyboard = null;
 let actions = 0; // odd while one is under way; a poll that an action overtook is void
 let toastTimer;
@@ -34,12 +35,12 @@ function complain(text) {
 // On the same page only its live parts are replaced, so that no touch or typed text is lost.
 function show(html) {
   const fresh = new DOMParser().parseFromString(html, "text/html").querySelector("main");
+  const parts = [...fresh.querySelectorAll("[data-live]")];
+  const changed = parts.filter((part) => !liveHtml.includes(part.outerHTML));
+  liveHtml = parts.map((part) => part.outerHTML);
   offline.hidden = true;
   if (fresh.dataset.page === screen.dataset.page) {
-    for (const part of fresh.querySelectorAll("[data-live]")) {
-      const old = document.getElementById(part.id);
-      if (!old.isEqualNode(part)) old.replaceWith(part);
-    }
+    for (const part of changed) document.getElementById(part.id).replaceWith(part);
     return;
   }
   screen.replaceWith(fresh);
