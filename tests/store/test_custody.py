@@ -52,6 +52,8 @@ def test_all_is_on_record_and_nobody_is_named(gallery):
         ("UPDATE units SET public_key = hex(zeroblob(32))", "signature does not hold"),
         ("UPDATE blobs SET content = x'00' WHERE blob = 1", "impression"),
         ("UPDATE blobs SET content = x'00' WHERE blob = (SELECT frame FROM frames)", "frame"),
+        ("DELETE FROM captures", "is gone"),
+        ("DELETE FROM impressions", "is gone"),
         ("UPDATE captures SET exhibit = 'knife'", "this label"),
     ],
 )

@@ -59,8 +59,11 @@ def test_an_unreadable_image_stops_no_other_and_excludes_nobody(upgraded, ann, c
     assert upgraded.identify(ann).decision == upgraded.verify("Ann", ann).decision == "inconclusive"
 
 
-def test_a_bundle_from_other_models_is_searchable_at_once(upgraded, ann, open_gallery, tmp_path):
+def test_a_bundle_from_other_models_is_searchable_at_once(
+    gallery, upgraded, ann, open_gallery, marked, tmp_path
+):
+    gallery.enroll("Cy", marked("no picture"), force=True)
     export_gallery(upgraded, tmp_path / "bundle")
     other = open_gallery("other", models=upgraded.models)
-    merge(other, tmp_path / "bundle")
+    assert [conflict.subject for conflict in merge(other, tmp_path / "bundle").conflicts] == ["Cy"]
     assert other.identify(ann).decision == "match"

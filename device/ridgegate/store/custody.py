@@ -5,6 +5,7 @@ import hmac
 import json
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -91,7 +92,12 @@ class Custody:
         noted = {file.stem: _noted_head(file) for file in self._folder.glob("*.head")}
         with self._database.snapshot() as sql:
             auditor = _Auditor(sql, expected)
-            problems = (*auditor.chains(), *auditor.ends(noted), *auditor.contents())
+            problems = (
+                *auditor.chains(),
+                *auditor.ends(noted),
+                *auditor.contents(),
+                *auditor.losses(noted),
+            )
         return Audit(auditor.count, auditor.heads, problems)
 
 
@@ -102,6 +108,8 @@ class _Auditor:
         self._sql = sql
         self._unseen = {digest.strip().lower() for digest in expected}
         self._vouched: set[str] = set()  # the salted hashes that signed entries hold
+        self._stored: dict[str, set[str]] = defaultdict(set)  # by unit: the pictures that it kept
+        self._destroyed: set[str] = set()
         self._keys = {
             unit: Ed25519PublicKey.from_public_bytes(bytes.fromhex(key))
             for unit, key in sql.execute("SELECT unit, public_key FROM units")
@@ -126,6 +134,9 @@ class _Auditor:
                 continue
             facts = json.loads(entry)
             self._vouched.update(facts.get("hashes", ()))
+            self._destroyed.update(facts.get("destroyed", ()))
+            if "hashes" in facts:
+                self._stored[unit].add(facts.get("capture") or facts["impression"])
             if facts["serial"] != serial:
                 yield f"unit {unit}: entry {facts['serial']} was moved to place {serial}"
             elif serial == last.serial + 1 and facts["previous"] != last.hash:
@@ -139,6 +150,14 @@ class _Auditor:
             elif head.serial == last.serial and head != last:
                 yield f"unit {unit}: entry {head.serial} is not the one that was written"
         yield from (f"no entry has the hash {digest}" for digest in sorted(self._unseen))
+
+    def losses(self, own_units: Iterable[str]) -> Iterator[str]:
+        """Another unit's chain comes whole, though only some of its pictures may."""
+        query = "SELECT reference FROM impressions UNION ALL SELECT reference FROM captures"
+        accounted_for = self._destroyed.union(column(self._sql, query))
+        for unit in own_units:
+            for reference in sorted(self._stored[unit] - accounted_for):
+                yield f"picture {reference} is gone, and no entry says that it was erased"
 
     def contents(self) -> Iterator[str]:
         for noun, query in (

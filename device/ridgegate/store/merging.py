@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from typing import NamedTuple
 
 from ridgegate import lookup
-from ridgegate.errors import EnrolmentError, UsageError
+from ridgegate.errors import EnrolmentError, ImageError, UsageError
 from ridgegate.lookup import Candidate, Shortlist
 from ridgegate.ridges.template import Template
 from ridgegate.store import impressions, retention, subjects, tombstones
@@ -166,7 +166,13 @@ class _Intake:
             if row["template_version"] == models.template_version:
                 template = Template.from_bytes(stored)
             else:
-                template = impressions.analyze_again(SimpleNamespace(**row), image, models).template
+                try:
+                    again = impressions.analyze_again(SimpleNamespace(**row), image, models)
+                except ImageError as error:  # too large for this unit, perhaps
+                    subject = parcel.fields["row"]["subject"]
+                    self._report.conflicts.append(Conflict(subject, f"a print left out: {error}"))
+                    continue
+                template = again.template
             row["template_version"] = models.template_version
             news.append(_Incoming(row, image, template))
         return news
