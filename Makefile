@@ -1,13 +1,14 @@
 PYTHON ?= python3
 VENV ?= .venv
 EXTRAS ?= dev,export,train
+PRINTS ?= ../shared/data/prints
 # The stand-in systems, about 1.5 GB, lie outside the source so that pip never copies them.
 SYSTEMS ?= /var/tmp/ridgegate-systems
 BIN := $(VENV)/bin
 BOOKWORM := $(VENV)-bookworm
 IN_CONTAINER := RIDGEGATE_TEST_ROOT=$(SYSTEMS)/trixie $(BIN)/pytest --exitfirst --verbose
 
-.PHONY: demo test lint format test-bookworm camera unit machine cortex-a53
+.PHONY: demo test lint format test-bookworm camera unit machine cortex-a53 speed soak
 
 demo: $(VENV)/.device
 	$(BIN)/ridgegate demo
@@ -33,6 +34,12 @@ camera unit machine: $(VENV)/.development $(SYSTEMS)/trixie/.made
 
 cortex-a53: | $(BIN)/pip
 	PYTHON=$(abspath $(BIN))/python tests/platform/cortex-a53.sh $(SYSTEMS)/cortex-a53
+
+speed: $(VENV)/.device
+	PYTHONPATH=tests/support $(BIN)/python tests/long/speed.py $(PRINTS)
+
+soak: $(VENV)/.device
+	PYTHONPATH=tests/support $(BIN)/python tests/long/soak.py
 
 %/bin/pip:
 	$(PYTHON) -m venv $*

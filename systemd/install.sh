@@ -148,7 +148,6 @@ write_settings() {
 
 configure() {
     [[ -f $SETTINGS/key.env ]] || record_key $KEY_IN_RAM ''
-    [[ -z $recovery ]] || set_up_key "$release/bin/ridgegate" "$recovery" "$stick" "$key_id"
     if [[ $config ]]; then
         write_settings ridgegate.toml "$(<"$config")"
     elif [[ ! -f $SETTINGS/ridgegate.toml ]]; then
@@ -163,6 +162,7 @@ configure() {
 # With nothing to go back to, it stays installed, and starts once its faults are mended.
 start_new_unit() {
     local healthy=yes
+    [[ -z $recovery ]] || set_up_key "$release/bin/ridgegate" "$recovery" "$stick" "$key_id"
     "$release/systemd/ridgegate.sh" doctor || healthy=''
     "$release/systemd/activate.sh" || healthy=''
     [[ $healthy ]] || fail "installed, but not working: mend the above, then: sudo ridgegate doctor"
@@ -175,6 +175,10 @@ upgrade() {
     systemctl stop ridgegate.service
     "$release/systemd/ridgegate.sh" doctor || fail "doctor found a fault"
     "$release/systemd/activate.sh" || fail "the service does not start: journalctl -u ridgegate"
+    if [[ $recovery ]]; then # last, since a rollback does not move a key back
+        set_up_key "$release/bin/ridgegate" "$recovery" "$stick" "$key_id"
+        systemctl restart --no-block ridgegate.service
+    fi
     unproven=''
     find $RELEASES -mindepth 1 -maxdepth 1 ! -path "$release" ! -path "$previous" -exec rm -rf {} +
     say "upgraded"

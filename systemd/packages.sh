@@ -20,7 +20,8 @@ make_scratch() {
 
 apt_get() {
     DEBIAN_FRONTEND=noninteractive apt-get -qq --yes --no-install-recommends \
-        -o DPkg::Lock::Timeout=300 -o Dpkg::Options::=--force-confold "$@" </dev/null
+        -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0 \
+        -o Dpkg::Options::=--force-confold "$@" </dev/null
 }
 
 # The system's packages are never upgraded or removed, since a rollback could not undo that.

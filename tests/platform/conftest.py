@@ -66,7 +66,8 @@ class Pi:
 
     def run(self, script):
         ran = self.attempt(script)
-        assert ran.returncode == 0, f"{script}\n{ran.stdout}"
+        if ran.returncode:
+            pytest.fail(f"{script}\n{ran.stdout[-4000:]}")
         return ran.stdout.strip()
 
     def until(self, script):
@@ -103,7 +104,7 @@ def booted(shared):
                 yield pi
             finally:
                 if container.poll() is None:
-                    print(pi.attempt("journalctl --no-pager -n 60 -u 'ridgegate*'").stdout)
+                    print(pi.attempt("journalctl -q --no-pager -n 60 -u 'ridgegate*'").stdout)
                     pi.attempt("systemctl poweroff")
 
     return booted

@@ -1,6 +1,8 @@
 """Imported at the end of picamera2: the least that lets it drive libcamera's virtual camera."""
 
+import mmap
 import os
+from contextlib import nullcontext
 from pathlib import Path
 
 import libcamera
@@ -9,34 +11,44 @@ from picamera2.allocators.allocator import Allocator
 
 STALL = Path("/srv/camera/stall")
 
+# It would complain, for each frame, that these buffers are not DMA buffers.
+os.environ["LIBCAMERA_LOG_LEVELS"] = "DmaBufAllocator:FATAL"
+
 
 class MemoryAllocator(Allocator):
     """There is no DMA heap, and the virtual camera wants a plane each for Y, U and V."""
 
+    def __init__(self):
+        self.mapped_buffers = {}
+
     def allocate(self, configuration, _):
         self._buffers = {
-            stream.stream: [_buffer(stream.frame_size) for _ in range(stream.buffer_count)]
+            stream.stream: [self._buffer(stream.frame_size) for _ in range(stream.buffer_count)]
             for stream in configuration
         }
 
     def buffers(self, stream):
         return self._buffers[stream]
 
+    def sync(self, _allocator, buffer, _write):
+        return nullcontext(self.mapped_buffers[buffer])
 
-def _buffer(size):
-    descriptor = os.memfd_create("frame")
-    os.ftruncate(descriptor, size)
-    sixth = size // 6
-    planes = []
-    for offset, length in (0, 4 * sixth), (4 * sixth, sixth), (5 * sixth, sixth):
-        planes.append(plane := libcamera.FrameBuffer.Plane())
-        plane.fd, plane.offset, plane.length = descriptor, offset, length
-    return libcamera.FrameBuffer(planes)
+    def _buffer(self, size):
+        descriptor = os.memfd_create("frame")
+        os.ftruncate(descriptor, size)
+        sixth = size // 6
+        planes = []
+        for offset, length in (0, 4 * sixth), (4 * sixth, sixth), (5 * sixth, sixth):
+            planes.append(plane := libcamera.FrameBuffer.Plane())
+            plane.fd, plane.offset, plane.length = descriptor, offset, length
+        buffer = libcamera.FrameBuffer(planes)
+        self.mapped_buffers[buffer] = mmap.mmap(descriptor, size)
+        return buffer
 
 
-def _sensor_modes(camera):
+def _sensor_modes(_):
     """It has no raw stream to list them from."""
-    return [{"format": "SRGGB10", "size": tuple(camera.camera_properties["PixelArraySize"])}]
+    return [{"format": "SRGGB10", "size": (2304, 1296)}]
 
 
 def _release(completed, release=request.CompletedRequest.release):
