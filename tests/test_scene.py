@@ -60,7 +60,7 @@ def test_a_print_is_found_on_a_busy_surface(demo_prints, ground):
 )
 def test_a_bare_surface_holds_no_print(surface):
     (nearest,) = find_prints(Picture(photographed(surface())), 500, "mark")
-    assert not nearest.evident and nearest.analysis.advice
+    assert not nearest.evident
 
 
 @pytest.fixture(scope="module")

@@ -23,7 +23,9 @@ MAX_PATCHES = 16  # a tenprint card has 14 prints
 MAX_EMPTY_PATCHES = 3
 MIDDLE_MM = 40
 SAME_PRINT_OVERLAP = 0.5
-EVIDENT_QUALITY = 0.66
+EVIDENT_EV = 0.55
+EVIDENT_QUALITY = 0.71
+EVIDENT_QUALITY_IF_ACCEPTED = 0.65
 BLANK_REACH_PX = 48
 
 
@@ -37,8 +39,9 @@ class FoundPrint:
     def evident(self) -> bool:
         """Whether this is surely skin. Type and rough surfaces can pass for unclear ridges."""
         analysis = self.analysis
-        clear = analysis.found and analysis.features["extractor_quality"] >= EVIDENT_QUALITY
-        return analysis.accepted or clear
+        needed = EVIDENT_QUALITY_IF_ACCEPTED if analysis.accepted else EVIDENT_QUALITY
+        clear = analysis.found and analysis.features["extractor_quality"] >= needed
+        return clear or analysis.ev >= EVIDENT_EV
 
 
 class _Analyzer(Protocol):
@@ -142,7 +145,17 @@ class _Scene:
 
     def _print_in(self, box: Box) -> FoundPrint:
         flat = self._flattened(box)
-        crop = Picture(flat.grey, None if flat.ppi else self.picture.tagged_ppi)
+        changes = [f"cut from ({box.left}, {box.top}) to ({box.right}, {box.bottom})"]
+        if flat.resampled:
+            by = "scale card" if self.card else "unit's calibration"
+            changes.append(f"resampled to undo the tilt that the {by} shows")
+        crop = replace(
+            self.picture,
+            grey=flat.grey,
+            tagged_ppi=flat.ppi or self.picture.tagged_ppi,
+            original=None,
+            changes=(*self.picture.changes, *changes),
+        )
         analysis = self.analyzer(crop, calibration_ppi=flat.ppi)
         if self.card and analysis.ppi_source == "calibration":
             analysis = replace(analysis, ppi_source="scale")

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 RUN = "run --mode headless --data d --source prints --once"
 
@@ -58,3 +59,17 @@ def test_real_prints_are_matched_to_the_right_subjects(ridgegate, shared_data):
     matches = [record for record in records if record["decision"] == "match"]
     assert len(records) == 80 and len(matches) >= 72
     assert all(record["file"].startswith(f"fvc/{record['subject']}_") for record in matches)
+
+
+def test_a_second_run_logs_nothing_twice(ridgegate):
+    ridgegate(RUN)
+    assert ridgegate(RUN).out == "0 captures logged, 4 files in the log already\n"
+
+
+def test_holding_the_button_asks_the_service_to_power_off(ridgegate, monkeypatch):
+    def held_at_once(_settings, _on_press, on_hold):
+        on_hold()
+        return Mock()
+
+    monkeypatch.setattr("ridgegate.modes.unit.Pins", held_at_once)
+    assert ridgegate(RUN).status == 10

@@ -1,6 +1,7 @@
 """Against a stand-in that has picamera2's documented faults; it shows our side only."""
 
 import sys
+from contextlib import contextmanager
 from itertools import islice
 from types import SimpleNamespace
 
@@ -31,11 +32,14 @@ def camera(monkeypatch):
     camera.controls = {"Sharpness": (0, 16, 1)}
     camera.sees = photographed(scene(("first", 600, 360), shape=(800, 1408)))
 
-    class Request:
-        def make_array(self, stream):
-            camera.calls.append(stream)
-            return planes(camera.sees if stream == "main" else frame(camera.sees).small)
+    @contextmanager
+    def mapped_array(_request, stream, write):
+        camera.calls.append(stream)
+        buffer = planes(camera.sees if stream == "main" else frame(camera.sees).small)
+        yield SimpleNamespace(array=buffer)
+        buffer[:] = 0  # the camera fills it again
 
+    class Request:
         def get_metadata(self):
             return {"LensPosition": 11.5}
 
@@ -73,7 +77,9 @@ def camera(monkeypatch):
             camera.held += 1
             return Request()
 
-    monkeypatch.setitem(sys.modules, "picamera2", SimpleNamespace(Picamera2=Picamera2))
+    monkeypatch.setitem(
+        sys.modules, "picamera2", SimpleNamespace(Picamera2=Picamera2, MappedArray=mapped_array)
+    )
     ticks = iter(range(10**6))
     clock = SimpleNamespace(monotonic=lambda: next(ticks) / 10)
     monkeypatch.setattr("ridgegate.hardware.camera.time", clock)

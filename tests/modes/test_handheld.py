@@ -1,11 +1,12 @@
 import os
 import shutil
 
+import cv2
 import numpy as np
 import pytest
 from gpiozero import Device
 from gpiozero.pins.mock import MockFactory
-from studio import demo_print, photographed, scene
+from studio import photographed, scene
 from units import events, headlines, new_unit, ran, run, wait_until
 
 from ridgegate import Gallery
@@ -50,7 +51,7 @@ def gpio(monkeypatch):
 
 def test_advice_then_the_verdict_and_the_lookup(gallery, demo_prints):
     gallery.enroll("A-17", demo_prints["first"])
-    unit = ran("field", gallery.folder, [(SECOND[0] // 6, 3), SECOND, (SECOND[0], 50), STRANGER])
+    unit = ran("field", gallery.folder, [(SECOND[0] // 6, 4), SECOND, STRANGER])
     shown = list(dict.fromkeys(headlines(unit)))
     assert shown == ["TOO DARK", "HOLD STILL", "MATCH", "NOT FOUND"]
     assert last(unit, "MATCH").lines[0] == "A-17"
@@ -86,16 +87,16 @@ def test_holding_the_button_shuts_down_and_captures_nothing(gallery, gpio, monke
         gpio.pin(17).drive_high()
 
     monkeypatch.setattr(pins, "HOLD_S", 0.01)
-    unit = new_unit("field", gallery.folder, [hold, FIRST], pins=PinSettings(button=17))
+    unit = new_unit("field", gallery.folder, [hold, FIRST], once=False, pins=PinSettings(button=17))
     run(unit)
     assert (headlines(unit)[-1], events(unit)[-1], unit.outcomes) == ("OFF", "stop", [])
 
 
 def test_retakes_are_linked_to_the_first_take_and_share_its_number(gallery):
-    part = demo_print("first").copy()
-    part[:150], part[215:], part[:, :120], part[:, 190:] = (255,) * 4
-    poor = scene(((part, 500), 600, 360)), 7
-    ran("field", gallery.folder, [poor, FIRST, EMPTY, STRANGER, EMPTY, SECOND])
+    blurred = cv2.GaussianBlur(FIRST[0], (0, 0), 8), 5
+    film = [lambda: unit.shutter.press(), blurred, FIRST, EMPTY, STRANGER, EMPTY, SECOND]
+    unit = new_unit("field", gallery.folder, film)
+    run(unit)
     captures = gallery.captures.all()
     first = captures[0].reference
     assert [capture.retake_of for capture in captures] == [None, first, None, first]

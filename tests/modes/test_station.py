@@ -3,11 +3,13 @@
 import os
 import shutil
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
-from studio import demo_print, scene, write_video
+from PIL import Image
+from studio import scene, write_video
 from units import events, new_unit, ran, run, running, wait_until
 
 from ridgegate import Gallery
@@ -15,7 +17,10 @@ from ridgegate.configuration import CameraSettings, CaptureSettings, LogSettings
 from ridgegate.errors import StoreError
 from ridgegate.hardware import folder
 from ridgegate.imaging.calibration import Calibration
+from ridgegate.imaging.locating import Box
 from ridgegate.imaging.plane import Plane
+from ridgegate.modes.in_view import Seen, recorded_already
+from ridgegate.scene import FoundPrint
 from ridgegate.store.logged_files import LoggedFiles
 
 EMPTY, FIRST = scene(), scene(("first", 400, 360))
@@ -44,12 +49,15 @@ def test_a_print_is_recorded_once_wherever_it_moves_and_again_once_it_has_left(t
     assert counts == [1, 1, 2, 2, 3]
 
 
-def test_a_poor_print_is_recorded_once_and_so_is_the_good_picture_after_it(tmp_path):
-    part = demo_print("first").copy()
-    part[:150], part[215:], part[:, :120], part[:, 190:] = (255,) * 4
-    poor = [(scene(((part, 500), x, 360)), 7) for x in (400, 420)]
-    unit = ran("headless", tmp_path, [*poor, (FIRST, 7)])
-    assert [outcome.analysis.accepted for outcome in unit.outcomes] == [False, True]
+def test_a_poor_print_is_known_by_its_place_and_the_good_picture_after_it_is_new(demo_prints):
+    def found(name, left, accepted):
+        analysis = replace(demo_prints[name], accepted=accepted)
+        return FoundPrint(analysis, analysis.picture, Box(left, 0, left + 300, 300))
+
+    in_view = [Seen.of(found("first", 0, False), None)]
+    assert recorded_already(found("smeared", 40, False), in_view)
+    assert not recorded_already(found("smeared", 600, False), in_view)
+    assert not recorded_already(found("first", 0, True), in_view)
 
 
 def test_more_records_can_be_asked_for(tmp_path):
@@ -131,3 +139,15 @@ def test_a_clock_that_jumps_is_noted_and_disturbs_nothing(tmp_path, monkeypatch)
     jumps = [r["by_s"] for r in unit.log.events.records() if r["event"] == "clock_jumped"]
     assert jumps == [1e7, -2e7] and events(unit).count("heartbeat") <= 1
     assert [record["seq"] for record in unit.log.scores.records()] == [1, 2]
+
+
+def test_a_large_file_gives_a_record_for_each_print_and_is_kept_untouched(tmp_path, inbox):
+    both = scene(("first", 400, 400), ("stranger", 1100, 500), shape=(900, 1500))
+    Image.fromarray(both).save(inbox / "card.png", dpi=(500, 500))
+    unit = ran("headless", tmp_path / "d", inbox, capture=CaptureSettings(keep_images=True))
+    assert [(o.analysis.accepted, o.analysis.ppi_source) for o in unit.outcomes] == [
+        (True, "tag")
+    ] * 2
+    with Gallery(tmp_path / "d") as gallery:
+        originals = {gallery.captures.original(o.receipt.capture_ref) for o in unit.outcomes}
+    assert originals == {(inbox / "card.png").read_bytes()}

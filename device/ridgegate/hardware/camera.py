@@ -97,9 +97,13 @@ class CameraSource:
             request.release()
 
     def _grey(self, request: Any, stream: str) -> Array:
+        """A copy of the brightness plane alone, without the rows' padding."""
+        from picamera2 import MappedArray
+
         width, height = self._camera.camera_configuration()[stream]["size"]
-        planes: Array = request.make_array(stream)
-        return planes[:height, :width]  # the brightness plane, without the rows' padding
+        with MappedArray(request, stream, write=False) as planes:
+            grey: Array = planes.array[:height, :width].copy()
+        return grey
 
 
 @contextmanager

@@ -30,7 +30,7 @@ class TerminalDisplay:
 
 
 class PanelDisplay:
-    """Any luma device, or a `PngFile`. luma blanks its own when the process ends."""
+    """Any luma device, or a `PngFile`."""
 
     def __init__(self, device: Any, settings: DisplaySettings) -> None:
         self._device = device
@@ -71,9 +71,11 @@ def open_display(driver: DisplayDriver, settings: DisplaySettings) -> Display:
         case "png":
             return PanelDisplay(PngFile(settings.png_file), settings)
     try:
-        return PanelDisplay(_open_panel(driver, settings), settings)
+        panel = _open_panel(driver, settings)
     except Exception as error:
         raise HardwareError(f"the {driver} display does not open: {error}") from error
+    panel.persist = True  # or luma would blank the reason why the run ended
+    return PanelDisplay(panel, settings)
 
 
 def _open_panel(driver: DisplayDriver, settings: DisplaySettings) -> Any:

@@ -7,7 +7,7 @@ from ridgegate.configuration import DisplayDriver, DisplaySettings
 from ridgegate.hardware.displays import Display, open_display
 from ridgegate.hardware.screen import Screen
 
-PAGE_S = 2.5  # also how often a failed display is tried again
+PAGE_S = 2.0  # also how often a failed display is tried again
 CLOSE_TIMEOUT_S = 2.0
 
 logger = logging.getLogger(__name__)

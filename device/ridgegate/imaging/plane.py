@@ -19,6 +19,7 @@ class Flattened:
     grey: Array
     ppi: float | None
     to_picture: Array  # the homography from `grey` back to the picture
+    resampled: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,7 @@ class Plane:
         flat = cv2.warpPerspective(
             grey, to_flat, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
         )
-        return Flattened(flat, ppi, np.linalg.inv(to_flat))
+        return Flattened(flat, ppi, np.linalg.inv(to_flat), resampled=True)
 
     def _mm_per_px(self, at_px: Array) -> Array:
         here, across, down = mapped(self.to_mm, at_px + np.array([[0, 0], [1, 0], [0, 1]]))

@@ -71,7 +71,8 @@ class Handheld(Station):
             ruled_out_px=[code.outline_px for code in codes],
         )
         pressed = shot.chosen and not shot.version
-        if said and not pressed and not any(found.analysis.found for found in prints):
+        if said and not pressed and not any(found.evident for found in prints):
+            self.forget_view()
             return self.hold(said)
         if said and said.tone == "bad" and not shot.chosen:  # not under labels known to be wrong
             return self.hold(said)
@@ -143,6 +144,7 @@ class Handheld(Station):
         )
         if label != self.label:
             self._takes.clear()
+            self.forget_view()  # a mark that lies there is recorded again, under its new label
         self.label, self._eliminating = label, None
         if card.eliminate:
             if not label.case:

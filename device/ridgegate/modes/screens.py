@@ -31,7 +31,8 @@ LOOKUP_OFF = "Lookup off"
 UNREADABLE = Screen("ERROR", ("That picture cannot be read",), "bad")
 COPYING = Screen("COPYING", ("Leave the stick in",), "unsure")
 OPENING_SEALED = Screen("WAIT", ("Taking in the sealed captures",))
-SHUTTING_DOWN = Screen("OFF", ("All is saved", "Cut the power in 15 s"))
+OFF = Screen("OFF", ("Shutting down", "Wait 15 seconds, then unplug"))
+NOT_RUNNING = Screen("STOPPED", ("Not capturing",))
 
 
 def live(hint: Hint, *notes: str) -> Screen:
@@ -81,7 +82,9 @@ def _verdict(outcome: Outcome) -> Screen:
     if not analysis.accepted:
         return Screen("RETAKE", (STILL_COLLECT,) * (analysis.kind == "mark") + measured, "bad")
     if outcome.subject:
-        return Screen("MATCH", (outcome.subject, f"Score {outcome.score:.0f}", *measured), "good")
+        return Screen(
+            "MATCH", (outcome.subject, f"A lead: score {outcome.score:.0f}", *measured), "good"
+        )
     if outcome.decision is None:
         return Screen("GOOD", measured, "good")
     if outcome.decision == "no_match":

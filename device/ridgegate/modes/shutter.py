@@ -5,6 +5,7 @@ import threading
 from dataclasses import dataclass, field
 from typing import Literal
 
+import cv2
 import numpy as np
 
 from ridgegate.arrays import Array
@@ -149,7 +150,8 @@ class Shutter:
         return at_s >= self._again_s or glance.sharpness > REFOCUSED * taken.sharpness + 0.2
 
     def _counts(self, changed: Array) -> bool:
-        return int(np.count_nonzero(changed & (self._restless < RESTLESS_SHARE))) >= MOVED_TILES
+        calm = cv2.dilate(self._restless, np.ones((3, 3))) < RESTLESS_SHARE
+        return int(np.count_nonzero(changed & calm)) >= MOVED_TILES
 
 
 def fault_of(glance: Glance) -> Hint | None:

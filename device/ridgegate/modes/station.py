@@ -27,7 +27,7 @@ from ridgegate.store.logged_files import LoggedFiles
 if TYPE_CHECKING:
     from ridgegate.modes.unit import Unit
 
-VERDICT_S = 4.0  # before live advice may replace it
+VERDICT_S = 6.0  # before live advice may replace it
 HINT_S = 0.5
 GONE_S = 0.25  # an empty view for this long, and the prints have left
 
@@ -45,6 +45,7 @@ class Station:
         self._resting: Screen | None = None  # the verdict on what is in view
         self._held_until_s, self._filled_s, self._repeat_s = -math.inf, 0.0, math.inf
         self._notes: tuple[str, ...] | None = () if unit.once else None
+        self._last: tuple[str, ...] = ()  # for whoever looked away
         self._sealed_taken_in = False
 
     def preview(self, preview: Preview) -> Screen | None:
@@ -52,13 +53,13 @@ class Station:
         if preview.hint != "empty":
             self._filled_s = self.now_s
         elif self.now_s - self._filled_s >= GONE_S:
-            self._in_view, self._resting = [], None
+            self.forget_view()
         if self.now_s < self._held_until_s:
             return None
         self._held_until_s = self.now_s + HINT_S
         if self._resting and preview.hint not in ("moving", "steady"):
             return self._resting
-        return screens.live(preview.hint, *self.notes())
+        return screens.live(preview.hint, *self.notes(), *self._last)
 
     def capture(self, shot: Shot) -> Screen | None:
         if shot.version is None:
@@ -106,6 +107,7 @@ class Station:
         loop.patiently(partial(self.unit.log_outcomes, outcomes, file_ref))
         self.unit.signal(_signal(outcomes))
         screen = self.verdict(outcomes)
+        self._last = (f"Last: {screen.headline}",)
         for found in new:
             self.remember(found, screen)
         self._repeat_s = self.now_s + (self.unit.configuration.capture.repeat_s or math.inf)
@@ -131,7 +133,11 @@ class Station:
             keep_image=self.unit.profile.keeps_images,
             label=self.label,
             frame=frame,
-            details={"box": astuple(found.box), "clock_set": clock_is_set()},
+            details={
+                "box": astuple(found.box),
+                "changes": found.analysis.picture.changes,
+                "clock_set": clock_is_set(),
+            },
             retake_of=retake_of,
         )
 
@@ -140,6 +146,9 @@ class Station:
 
     def remember(self, found: FoundPrint, screen: Screen) -> None:
         self._in_view.append(Seen.of(found, screen))
+
+    def forget_view(self) -> None:
+        self._in_view, self._resting = [], None
 
     def hold(self, screen: Screen) -> Screen:
         """Keep it up long enough to be read, and for as long as the scene rests."""

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +36,7 @@ from ridgegate.modes.profile import profile_of
 from ridgegate.modes.shutter import Shutter
 from ridgegate.modes.station import Station
 from ridgegate.pipeline import Analysis
-from ridgegate.scene import FoundPrint, find_prints
+from ridgegate.scene import ONE_PRINT_PIXELS, FoundPrint, find_prints
 from ridgegate.store.disk import make_folder, store_errors
 from ridgegate.store.score_log import ScoreLog
 
@@ -86,9 +87,12 @@ class Unit:
                 self._run_to_the_end()
             except RidgegateError as error:
                 self.loop.show(screens.fault(error))
-                raise
-            if self.powering_off:
-                self.loop.show(screens.SHUTTING_DOWN)
+                if not self.powering_off:
+                    raise
+                logger.warning("powering off after a fault: %s", error)
+            else:
+                if not self.once:
+                    self.loop.show(screens.OFF if self.powering_off else screens.NOT_RUNNING)
 
     def stop(self) -> None:
         """From any thread or a signal handler. A capture under way is finished first."""
@@ -112,7 +116,8 @@ class Unit:
     ) -> list[FoundPrint]:
         prints = []
         for picture in pictures:
-            prints += find_prints(
+            find = partial(
+                find_prints,
                 picture,
                 self.ppi,
                 kind or self.profile.kind,
@@ -121,6 +126,9 @@ class Unit:
                 models=self.models,
                 ruled_out_px=ruled_out_px,
             )
+            # On a small Pi, one huge file could outlast the watchdog at every start.
+            huge = shot.version and picture.grey.size > ONE_PRINT_PIXELS
+            prints += self.loop.lengthy(find) if huge else find()
             self.loop.watchdog.progressed()
         prints = [found for found in prints if shot.chosen or found.evident]
         if not prints:

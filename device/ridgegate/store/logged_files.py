@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from ridgegate.errors import StoreError
-from ridgegate.store.disk import make_folder, store_errors
+from ridgegate.store.disk import make_folder, obstacle, store_errors
 from ridgegate.store.score_log import ScoreLog
 
 FILE_NAME = "logged_files.db"
@@ -48,4 +48,4 @@ class LoggedFiles:
             with closing(sqlite3.connect(self._path)) as sql, sql:
                 yield sql
         except sqlite3.Error as error:
-            raise StoreError(f"{self._path}: {error}") from error
+            raise StoreError(f"{self._path}: {obstacle(self._path.parent) or error}") from error
