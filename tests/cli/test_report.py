@@ -58,8 +58,8 @@ def test_from_a_mark_on_a_surface_to_a_report_and_an_exchange_file(ridgegate):
 
     mark, candidates = parts_of("case.html")
     assert hashlib.sha256(Path("scene/table.jpg").read_bytes()).hexdigest() in mark
-    assert "measured on a scale in the picture" in mark and "was cut from the original" in mark
-    assert "SUSPECT" not in mark and "match" not in mark
+    assert "measured on a scale in the picture" in mark and "undo the tilt" in mark
+    assert "SUSPECT" not in mark and "Score" not in mark
     assert "One candidate, SUSPECT, passes" in candidates
     assert "more than all 21 prints of the gallery's other subjects" in candidates
     assert re.search(
@@ -112,7 +112,7 @@ def test_a_small_gallery_gives_no_p_and_typed_text_stays_text(ridgegate, unit):
 def test_a_blind_report_holds_no_candidate(ridgegate, unit):
     assert ridgegate("report out.html --data unit --capture 1 --marks-only").status == 0
     (marks,) = parts_of("out.html")
-    assert "Capture 1" in marks and "Capture 2" not in marks and "script" not in marks
+    assert "Capture 1" in marks and "Capture 2" not in marks and "<script>A" not in marks
 
 
 @pytest.mark.parametrize(

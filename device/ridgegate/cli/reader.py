@@ -1,7 +1,7 @@
 """From the paths on a command line to analysed prints."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from ridgegate.cli.batches import in_parallel, with_progress
@@ -9,7 +9,7 @@ from ridgegate.cli.output import Output, complain
 from ridgegate.errors import ImageError
 from ridgegate.folders import pictures_in
 from ridgegate.imaging.limits import limits
-from ridgegate.imaging.reading import Part, PictureSource, pixel_count, prints_of, read_picture
+from ridgegate.imaging.reading import Part, PictureSource, pixel_count, prints_of
 from ridgegate.imaging.resolution import stated_resolution
 from ridgegate.kinds import Kind, ResolutionMethod
 from ridgegate.models import load_models
@@ -70,15 +70,11 @@ class Reader:
         if isinstance(job.source, ImageError):
             return job, job.source
         try:
-            picture = read_picture(job.source)
-            analysis = analyze_picture(
-                picture, self._ppi, self._kind, resolution=self._resolution, models=self.models
+            return job, analyze_picture(
+                job.source, self._ppi, self._kind, resolution=self._resolution, models=self.models
             )
         except ImageError as error:
             return job, error
-        # Beside a scale card, the analysed picture is a cut-out that knows nothing of its file.
-        seen = replace(analysis.picture, record=picture.record, position=picture.position)
-        return job, replace(analysis, picture=seen)
 
 
 def _jobs(file: Path) -> Iterator[tuple[_Job, float]]:

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -11,11 +11,13 @@ from PIL import Image
 from ridgegate.arrays import Array, cell_centres, sampled
 from ridgegate.evidence.annotated import annotated
 from ridgegate.evidence.atypicality import Atypicality
+from ridgegate.imaging.reading import Picture
 from ridgegate.imaging.resolution import rescaled
 from ridgegate.matching.overlay import FIRST_PX, STEP_PX
 from ridgegate.pipeline import Analysis
 from ridgegate.ridges.maps import FLOW_STEP_PX
 from ridgegate.ridges.template import Template
+from ridgegate.ridges.view import Crop
 
 MAX_SIDE_PX = 1400
 PANEL_PX = 600
@@ -70,8 +72,29 @@ def enhanced(analysis: Analysis) -> Figure:
     return _figure(Image.fromarray((255 * (1 - _ink(analysis.template, at))).astype(np.uint8)))
 
 
+def analysed_box(analysis: Analysis) -> tuple[int, int, int, int]:
+    """Left, top, right and bottom, in the picture."""
+    crop = analysis.crop
+    low = crop.origin_px / crop.factor
+    high = low + complex(*crop.grey.shape[::-1]) / crop.factor
+    left, top = int(low.real), int(low.imag)
+    return left, top, max(left + 1, round(high.real)), max(top + 1, round(high.imag))
+
+
+def close_up(analysis: Analysis) -> Figure:
+    left, top, right, bottom = analysed_box(analysis)
+    return photograph(analysis.picture.grey[top:bottom, left:right])
+
+
 def quality_map(analysis: Analysis) -> Figure:
-    return _figure(annotated(analysis), "JPEG")
+    """Of the analysed part alone."""
+    grey, places = analysis.crop.grey, analysis.template.minutiae["at_px"]
+    minutiae = tuple(
+        minutia._replace(x=at.real, y=at.imag)
+        for minutia, at in zip(analysis.minutiae, places.tolist(), strict=True)
+    )
+    part = replace(analysis, picture=Picture(grey), crop=Crop(grey, 1), minutiae=minutiae)
+    return _figure(annotated(part), "JPEG")
 
 
 def panels(mark: Analysis, known: Analysis, found: Atypicality) -> Panels:

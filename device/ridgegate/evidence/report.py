@@ -30,12 +30,14 @@ class MarkSheet:
     capture: Capture
     analysis: Analysis
     scale: Scale
-    frame: Figure | None
-    frame_size: tuple[int, ...]
-    picture: Figure
+    original: Figure
+    original_size: tuple[int, ...]
+    box: Sequence[int] | None  # the mark's place in the original
+    analysed_box: Sequence[int]
+    close_up: Figure
     enhanced: Figure
     quality: Figure
-    changes: tuple[str, ...]
+    changes: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -76,16 +78,19 @@ class Report:
         analysis = self.gallery.capture_analysis(capture.reference)
         stored = self.gallery.captures.frame(capture.reference)
         original = read_picture(stored) if stored else analysis.picture
+        analysed = figures.analysed_box(analysis)
         return MarkSheet(
             capture,
             analysis,
             scale_of(analysis),
-            figures.photograph(original.grey) if stored else None,
+            figures.photograph(original.grey),
             original.grey.shape[::-1],
-            figures.photograph(analysis.picture.grey),
+            capture.details.get("box") if stored else analysed,
+            analysed,
+            figures.close_up(analysis),
             figures.enhanced(analysis),
             figures.quality_map(analysis),
-            original.changes,
+            capture.details.get("changes", original.changes),
         )
 
     def search(self, capture: Capture) -> SearchSheet:
@@ -127,6 +132,8 @@ def frequency_text(p: float) -> str:
 def p_text(p: float) -> str:
     if p < 1e-6:
         return "p < 0.000001"
+    if p > 0.9:
+        return "p > 0.9"
     return f"p = {p:.{1 - math.floor(math.log10(p))}f}"
 
 

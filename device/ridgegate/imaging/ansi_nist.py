@@ -57,7 +57,8 @@ def records_of(content: bytes) -> list[Record]:
 
 
 def fields_of(record: Record) -> dict[int, bytes]:
-    content, fields, at = record.content, {}, 0
+    content, at = record.content, 0
+    fields: dict[int, bytes] = {}
     while at < len(content) and len(fields) <= IMAGE_FIELD:
         if not (tag := _TAG.match(content, at)) or int(tag[1]) != record.type:
             raise _damaged(f"a field of a type-{record.type} record has no tag")

@@ -251,13 +251,13 @@ def _grey_of_image(image: Image.Image) -> NDArray[np.uint8]:
     if image.mode.startswith(("I", "F")):  # Pillow would clip these to white
         return _eight_bit(np.asarray(image))
     if image.has_transparency_data:
-        return _flattened(image.convert("RGBA").convert("LA"))
+        return _flattened(image if image.mode == "RGBA" else image.convert("RGBA"))
     return np.array(image if image.mode == "L" else image.convert("L"))
 
 
 def _flattened(image: Image.Image) -> NDArray[np.uint8]:
     """Lay the picture on white; on black if it is white ink, which would vanish."""
-    ink, alpha = image.split()
+    ink, alpha = image.convert("L"), image.getchannel("A")
     for paper in 255, 0:
         sheet = Image.new("L", image.size, paper)
         sheet.paste(ink, mask=alpha)

@@ -14,7 +14,8 @@ from ridgegate.arrays import Array
 from ridgegate.errors import ImageError
 
 START = b"\xff\xa0"
-MIN_SIDE_PX = 81  # the wavelet's five levels need it
+MIN_SIDE_PX = 81  # smaller pictures are padded, for the wavelet's five levels
+MAX_ENCODED_PIXELS = 16_000_000  # the encoder sums them in 32 bits
 _END, _FRAME, _BLOCK, _COMMENT = b"\xff\xa1", b"\xff\xa2", b"\xff\xa3", b"\xff\xa8"
 _MAX_HEADER_SEGMENTS = 1000
 _CHILD = Path(__file__).with_name("wsq_child.py")
@@ -58,6 +59,8 @@ def decoded(content: bytes, header: Header) -> Array:
 
 def encoded(grey: Array, remark: str | None = None) -> bytes:
     """At 500 ppi; or, with a remark on its scale, at no stated resolution."""
+    if grey.size > MAX_ENCODED_PIXELS:
+        raise ImageError(f"WSQ is written up to {MAX_ENCODED_PIXELS // 10**6} megapixels; use .an2")
     padded = np.pad(grey, [(0, max(0, MIN_SIDE_PX - n)) for n in grey.shape], constant_values=255)
     content = _in_child(padded.tobytes(), padded.size, *padded.shape)
     if not content.startswith(START + _COMMENT):

@@ -9,7 +9,7 @@ from ridgegate.arrays import Array
 from ridgegate.matching.comparison import Attempt, laid_over, score_of
 from ridgegate.matching.competition.poses import PoseSearch
 from ridgegate.matching.competition.ridge_warp import RidgeWarp, following_ridges, grid_over
-from ridgegate.matching.overlay import flow_misfit, overlaid
+from ridgegate.matching.overlay import flow_misfit
 from ridgegate.models import Model
 from ridgegate.ridges.maps import FLOW_STEP_PX
 from ridgegate.ridges.template import Template
@@ -64,6 +64,7 @@ class Contest:
     def entry(self, reference: Template) -> Entry:
         scored = [(score_of(a, self.matcher), a) for a in laid_over(self.mark, reference)]
         score, attempt = max(scored, key=lambda pair: pair[0], default=(0.0, None))
+        starts: list[tuple[Attempt | None, bool, RidgeWarp]]
         starts = [(attempt, attempt.mirrored, self._start(attempt))] if attempt else []
         if len(self.mark.minutiae) < FEW_MINUTIAE or not starts:
             either_way = self.mark.maybe_mirrored or reference.maybe_mirrored
@@ -96,7 +97,7 @@ class Contest:
     ) -> Entry:
         fixed = reference.mirrored if mirrored else reference
         warp = following_ridges(self.mark, fixed, start)
-        overlay = overlaid(self.mark, fixed, warp)
+        overlay = warp.overlay(self.mark, fixed)
         steady, _ = overlay.coherence(COHERENCE_SIGMA_PX)
         covered = overlay.weight > MIN_QUALITY * overlay.probe.quality
         misses = np.where(covered, np.minimum(1 - steady + flow_misfit(overlay), 1), 1)

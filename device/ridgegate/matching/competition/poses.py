@@ -9,7 +9,6 @@ import numpy as np
 
 from ridgegate.arrays import TAU, Array, cell_centres
 from ridgegate.matching.competition.ridge_warp import RidgeWarp, grid_over
-from ridgegate.matching.overlay import overlaid
 from ridgegate.ridges.maps import FLOW_STEP_PX
 from ridgegate.ridges.template import Ridges, Template
 
@@ -46,7 +45,7 @@ class PoseSearch:
     def _on_crests(self, reference: Template, target_px: complex, motion: complex) -> RidgeWarp:
         warp = RidgeWarp(0j, motion, np.zeros_like(grid_over(self.mark)))
         warp = replace(warp, shift_px=target_px - motion * self._centre_px)
-        overlay = overlaid(self.mark, reference, warp)
+        overlay = warp.overlay(self.mark, reference)
         motion *= complex(np.exp(1j * np.angle((overlay.weight * overlay.flow_ratio).sum())))
         around = _square(len(self._crests) + 2 * CREST_REACH_CELLS, CREST_CELL_PX)
         theirs = _crests(reference.ridges_at(target_px + motion * around))
@@ -68,7 +67,8 @@ class PoseSearch:
     def _turned_flows(self) -> Array:
         around = _square(2 * int(self._radius_px / FLOW_CELL_PX) + 1, FLOW_CELL_PX)
         flows = [_flow(self.mark.ridges_at(self._centre_px + around / m), m) for m in _MOTIONS]
-        return np.stack(flows) * np.float32([1, 1, -FLOW_AGREEMENT])
+        result: Array = np.stack(flows) * np.array([1, 1, -FLOW_AGREEMENT], np.float32)
+        return result
 
     @cached_property
     def _crests(self) -> Array:

@@ -5,12 +5,14 @@ so no two points land together, and iterating finds the way back.
 """
 
 from dataclasses import dataclass, replace
+from typing import cast
 
 import cv2
 import numpy as np
 
 from ridgegate.arrays import TAU, Array, blurred, cell_centres
-from ridgegate.matching.overlay import FIRST_PX, STEP_PX, overlaid
+from ridgegate.matching.overlay import FIRST_PX, STEP_PX, Overlay, overlaid
+from ridgegate.matching.warp import Warp
 from ridgegate.ridges.template import Template
 
 MAX_STRAIN = 0.5  # along each axis, which keeps the whole gradient below 0.71
@@ -48,9 +50,12 @@ class RidgeWarp:
     def on_grid(self, x_px: Array, y_px: Array) -> Array:
         return self.forward(x_px + np.complex64(1j) * y_px[:, None])
 
+    def overlay(self, mark: Template, reference: Template) -> Overlay:
+        return overlaid(mark, reference, cast(Warp, self))  # it asks only for `on_grid`
+
     def _bends_at(self, at_px: Array) -> Array:
         cells = _pairs((at_px - FIRST_PX * (1 + 1j)) / STEP_PX)
-        bends = cv2.remap(  # type: ignore[call-overload]
+        bends = cv2.remap(
             _pairs(self.bends_px), cells, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
         )
         return _points(bends)
@@ -65,7 +70,7 @@ def following_ridges(mark: Template, reference: Template, warp: RidgeWarp) -> Ri
     """Slides each part of the mark across the ridges, until crest lies on crest."""
     polarity = None
     for sigma_px in FOLLOWING_SIGMAS_PX:
-        overlay = overlaid(mark, reference, warp)
+        overlay = warp.overlay(mark, reference)
         # Powder may show ridges light or dark.
         polarity = polarity or np.copysign(1.0, overlay.difference[..., 0].sum())
         around = blurred(overlay.difference, sigma_px / STEP_PX)
