@@ -86,6 +86,15 @@ def test_the_first_foot_is_not_taken_for_the_second(nurse):
     assert "RIGHT FOOT: 0 of 6 That is the left foot again" in nurse.text
 
 
+def test_a_foot_can_be_done_again(nurse, gallery):
+    begin(nurse, "NB-1")
+    nurse.show(frame(RIGHT), frame(RIGHT, 1))
+    nurse.do("again")
+    nurse.show(frame(LEFT))
+    nurse.do("finish")
+    assert feet_of(gallery, "NB-1") == [("left-foot", False)]
+
+
 def test_a_foot_under_another_id_gives_a_warning_that_names_nobody(nurse, gallery):
     nurse.enrol("NB-1", [frame(LEFT)])
     assert nurse.enrol("NB-2", [frame(LEFT, 1)]) == "duplicate"

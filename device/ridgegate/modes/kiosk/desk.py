@@ -128,11 +128,14 @@ class Desk:
                 return
             if isinstance(shot.content, Path):  # a folder gives no previews
                 camera.sitting.picture = foot.picture.grey
+            room = camera.sitting.room
             try:
                 following = camera.on_print(foot)
             except RidgegateError as error:
                 camera.sitting.remark(f"That did not work: {error}")
                 return
+            if camera.sitting.room < room:  # both hands are on the child, but the nurse is there
+                session.active_at = time.monotonic()
             if following:
                 self._show(session, following)
             elif not camera.sitting.room:

@@ -44,7 +44,7 @@ class Sitting:
     def advice(self) -> str:
         if self.best and not self.room:
             good = self.best.analysis.accepted
-            return "This foot is done." if good else "All are poor. Take them again, or go on."
+            return "This foot is done." if good else "All are poor. Redo this foot, or go on."
         return self._remark if time.monotonic() < self._remark_until else self.hint
 
     def remark(self, words: str) -> None:

@@ -28,6 +28,7 @@ def menu(shift: Shift) -> Page:
             "waiting": lambda _: _waiting(shift),
             "staff": lambda _: staffing.staff_list(shift, partial(menu, shift)),
             "retention": lambda _: _retention(shift),
+            "own_pin": lambda _: staffing.own_pin(shift),
             "overdue": lambda _: _ask_retention(shift, shift.gallery.retention.days),
         },
     )
