@@ -8,7 +8,7 @@ BIN := $(VENV)/bin
 BOOKWORM := $(VENV)-bookworm
 IN_CONTAINER := RIDGEGATE_TEST_ROOT=$(SYSTEMS)/trixie $(BIN)/pytest --exitfirst --verbose
 
-.PHONY: demo test lint format test-bookworm camera unit machine cortex-a53 speed soak
+.PHONY: demo test lint format test-bookworm camera unit machine cortex-a53 speed soak crashes
 
 demo: $(VENV)/.device
 	$(BIN)/ridgegate demo
@@ -40,6 +40,9 @@ speed: $(VENV)/.device
 
 soak: $(VENV)/.device
 	PYTHONPATH=tests/support $(BIN)/python tests/long/soak.py
+
+crashes: $(VENV)/.device
+	$(BIN)/python tests/store/crashes.py
 
 %/bin/pip:
 	$(PYTHON) -m venv $*

@@ -15,7 +15,7 @@ mkdir -p "$scratch"/bundle/debs/partial
 build_wheels "$scratch/bundle/wheels"
 cp -r "$HERE" "$scratch/bundle/systemd"
 cd "$scratch/bundle"
-platform >platform
+platform >"$scratch/bundle/platform"
 
 # With no record of what this machine has, apt fetches every dependency.
 apt_get install --download-only -o Dir::State::status=/dev/null -o Dir::Cache::archives="$PWD/debs" \

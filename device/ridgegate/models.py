@@ -65,9 +65,6 @@ class Models:
             raise ModelError(f"there is no {role} model")
         return self.by_role[role]
 
-    def classifier(self, role: str) -> Model:
-        return self[role]
-
     @cached_property
     def version(self) -> str:
         return self._digest(sorted(self.by_role))

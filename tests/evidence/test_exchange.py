@@ -128,9 +128,9 @@ def test_a_resolution_that_the_ridges_contradict_is_not_1_to_1():
 def test_wsq_is_at_500_ppi(estimated):
     pytest.importorskip("wsq")
     content = wsq_bytes(analyze(rescaled(demo_print("first"), 2), 1000))
-    with Image.open(io.BytesIO(content)) as image:
-        assert np.abs(np.asarray(image, int) - demo_print("first")).mean() < 15
-    assert read_picture(content).tagged_ppi == 500
+    picture = read_picture(content)
+    assert np.abs(picture.grey.astype(int) - demo_print("first")).mean() < 15
+    assert picture.tagged_ppi == 500
     assert b"not 1:1" in wsq_bytes(estimated)
 
 

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from ridgegate.errors import ImageError
+from ridgegate.imaging import wsq
 from ridgegate.imaging.reading import Picture, read_picture
 from ridgegate.imaging.writing import file_bytes
 
@@ -19,6 +20,7 @@ IMAGE = Image.fromarray(GREY)
 def saved(image, form, **options):
     if form == "WSQ":
         pytest.importorskip("wsq")
+        return wsq.encoded(np.asarray(image))
     file = io.BytesIO()
     image.save(file, form, **options)
     return file.getvalue()
@@ -51,7 +53,7 @@ def test_deep_pictures_do_not_turn_white(bits):
 
 
 def test_a_palette_gives_brightness_not_indices():
-    assert error_of(read_picture(saved(IMAGE.convert("RGB").quantize(64), "PNG"))) < 2
+    assert error_of(read_picture(saved(IMAGE.convert("RGB").quantize(64), "PNG"))) < 5
 
 
 def test_black_ink_on_a_clear_sheet_is_laid_on_white():

@@ -1,20 +1,20 @@
 import numpy as np
 import pytest
-from PIL import Image
 from studio import demo_print
 
 from ridgegate.errors import ImageError
 from ridgegate.imaging import wsq
 from ridgegate.imaging.reading import read_picture
 
-pytest.importorskip("wsq")
+library = pytest.importorskip("_wsq")
 GREY = demo_print("first")
 
 
 def test_a_scanners_file_has_the_pixels_that_the_library_itself_gives(shared_data):
     file = shared_data / "photos" / "contact" / "left-index_1.wsq"
-    with Image.open(file) as image:
-        assert np.array_equal(read_picture(file).grey, np.asarray(image))
+    pixels, width, height, _ = library.decompress(file.read_bytes())
+    grey = read_picture(file).grey
+    assert (grey.shape, grey.tobytes()) == ((height, width), pixels)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (40, 300), (97, 131)])

@@ -39,7 +39,9 @@ def test_a_mate_matches_and_a_stranger_does_not(demo_prints, change):
 
 @pytest.mark.parametrize(("kind", "tried"), [("mark", True), ("photo", True), ("print", False)])
 def test_only_marks_and_photos_may_be_mirrored(demo_prints, kind, tried):
-    result = compare(analyze(demo_prints["second"].picture.grey[:, ::-1], 500, kind), demo_prints["first"])
+    result = compare(
+        analyze(demo_prints["second"].picture.grey[:, ::-1], 500, kind), demo_prints["first"]
+    )
     assert (result.mirrored, result.score >= 40) == (tried, tried)
 
 

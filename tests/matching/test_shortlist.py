@@ -9,9 +9,15 @@ from ridgegate.matching.shortlist import Shortlist, sketch
 @pytest.fixture
 def crowd(demo_prints):
     """More than survive the first stage: a stranger's layout under shuffled descriptors."""
-    rng, stranger, shortlist = np.random.default_rng(0), demo_prints["stranger"].template, Shortlist()
+    rng, stranger, shortlist = (
+        np.random.default_rng(0),
+        demo_prints["stranger"].template,
+        Shortlist(),
+    )
     for n in range(500):
-        shortlist.add(n, sketch(replace(stranger, descriptors=rng.permutation(stranger.descriptors))))
+        shortlist.add(
+            n, sketch(replace(stranger, descriptors=rng.permutation(stranger.descriptors)))
+        )
     return shortlist
 
 

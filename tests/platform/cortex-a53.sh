@@ -42,10 +42,10 @@ grep -q '^NOT FOUND' demo.txt
 
 # Plain char is unsigned on Arm, which old C does not always expect.
 emulated -c '
-import io, platform, numpy, wsq
+import platform, numpy, _wsq
 from PIL import Image
-print_ = Image.open("site/ridgegate/cli/demo_prints/first.png").convert("L")
-print_.save(file := io.BytesIO(), "WSQ")
-error = numpy.abs(numpy.asarray(Image.open(file), float) - numpy.asarray(print_)).mean()
+grey = numpy.asarray(Image.open("site/ridgegate/cli/demo_prints/first.png").convert("L"))
+pixels = _wsq.decompress(_wsq.compress(grey.tobytes(), *grey.shape, 15))[0]
+error = numpy.abs(numpy.frombuffer(pixels, "u1") - grey.ravel().astype(float)).mean()
 print(f"{platform.machine()}, numpy {numpy.__version__}: WSQ comes back within {error:.1f} greys")
 assert platform.machine() == "aarch64" and error < 8'

@@ -29,7 +29,9 @@ def test_a_spiral_is_found_where_it_is_and_points_at_the_extra_ridge(normal_rad,
 
 def test_inverting_the_ridges_swaps_endings_and_bifurcations():
     at, frame = np.array([48 + 48j]), np.array([-9j])
-    types = [is_ending(one_spiral(48 + 48j, 0, 1, s), at, frame)[0] for s in (np.pi / 2, -np.pi / 2)]
+    types = [
+        is_ending(one_spiral(48 + 48j, 0, 1, s), at, frame)[0] for s in (np.pi / 2, -np.pi / 2)
+    ]
     assert types == [True, False]
 
 

@@ -31,7 +31,9 @@ def worthless_pictures():
     yield "chequers", 255 * ((x // 5 + y // 5) % 2)
 
 
-@pytest.mark.parametrize(("name", "grey"), list(worthless_pictures()), ids=lambda v: v if isinstance(v, str) else "")
+@pytest.mark.parametrize(
+    ("name", "grey"), list(worthless_pictures()), ids=lambda v: v if isinstance(v, str) else ""
+)
 @pytest.mark.parametrize(("ppi", "kind"), [(None, "print"), (500, "mark"), (5000, "ballprint")])
 def test_a_picture_without_a_print_is_refused_with_advice(demo_prints, name, grey, ppi, kind):
     analysis = analyze(grey.astype(np.uint8), ppi, kind)

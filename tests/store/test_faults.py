@@ -30,7 +30,7 @@ def test_a_power_cut_in_a_commit_leaves_all_of_it_or_none(gallery, marked, on_th
     log, rng = on_the_card(gallery)["gallery.db-wal"], random.Random(0)
     ends = range(len(before["gallery.db-wal"]), len(log))
     for end in [*rng.sample(ends, 12), len(log) - 1, len(log)]:
-        junk = rng.randbytes(rng.choice([0, 5000]))
+        junk = bytes(255 - byte for byte in log[end : end + rng.choice([0, 5000])])
         for name, content in (before | {"gallery.db-wal": log[:end] + junk}).items():
             (file := tmp_path / str(end) / name).parent.mkdir(exist_ok=True, parents=True)
             file.write_bytes(content)

@@ -20,7 +20,9 @@ def skin(request):
     return request.param(np.random.default_rng(1))
 
 
-@pytest.mark.parametrize("options", [{}, {"inverted": True}, *({"alteration": a} for a in ALTERATIONS)])
+@pytest.mark.parametrize(
+    "options", [{}, {"inverted": True}, *({"alteration": a} for a in ALTERATIONS)]
+)
 def test_the_truth_is_what_the_picture_shows(skin, options):
     impression = impression_of(skin, **options)
     wave = impression.truth.wave[..., 0]

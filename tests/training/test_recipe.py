@@ -36,11 +36,18 @@ def test_training_from_nothing_gives_working_models_and_resumes(tmp_path, demo_f
     manifests = []
     for _ in range(2):
         subprocess.run([sys.executable, "-c", TINY_TRAINING, data, out, work], check=True)
-        manifests.append((json.loads((out / "manifest.json").read_text()), (work / "ridges.pt").stat().st_mtime_ns))
+        manifests.append(
+            (
+                json.loads((out / "manifest.json").read_text()),
+                (work / "ridges.pt").stat().st_mtime_ns,
+            )
+        )
     assert manifests[0] == manifests[1]
     models = load_models(out)
     assert models.template_version != load_models().template_version
-    first, mate, stranger = (analyze(demo_files[n], models=models) for n in ("first", "second", "stranger"))
+    first, mate, stranger = (
+        analyze(demo_files[n], models=models) for n in ("first", "second", "stranger")
+    )
     assert compare(first, mate).score > compare(first, stranger).score + 5
 
 

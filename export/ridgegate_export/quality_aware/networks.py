@@ -59,4 +59,5 @@ def as_log_odds(classifier: Any) -> Any:
 
 
 def balanced(mated: Array) -> Array:
-    return np.where(mated, 0.5 / mated.mean(), 0.5 / (1 - mated.mean()))
+    result: Array = np.where(mated, 0.5 / mated.mean(), 0.5 / (1 - mated.mean()))
+    return result

@@ -48,4 +48,5 @@ def confidences(comparisons: Comparisons) -> Array:
     if genuine <= impostor:
         raise ModelError("mated and non-mated scores overlap too far to define a confidence")
     position = np.clip((score - impostor) / (genuine - impostor), 0, 1)
-    return np.where(mated, position, 1 - position)
+    result: Array = np.where(mated, position, 1 - position)
+    return result

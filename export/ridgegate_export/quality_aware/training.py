@@ -7,8 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from ridgegate.arrays import Array
-from ridgegate.errors import UsageError
-from ridgegate.models import read_models
 from ridgegate.quality.features import RIDGE_FEATURES
 from ridgegate.quality.mappings import paired
 from ridgegate_export.packaging import write_classifier
@@ -16,8 +14,8 @@ from ridgegate_export.quality_aware.networks import as_log_odds, balanced, best_
 from ridgegate_export.quality_aware.targets import Comparisons, confidences, d_primes
 from ridgegate_export.samples.measuring import feature_matrix
 from ridgegate_export.training.calibration import calibration
-from ridgegate_export.training.matcher import scores_of
-from ridgegate_export.training.parallel import remembered
+from ridgegate_export.training.corpus import Sample
+from ridgegate_export.training.trials import Trial
 
 VALIDATING_SHARE = 0.3
 _EXAMPLES = 2000  # for the parity check
@@ -27,17 +25,14 @@ _SOURCE = (
 )
 
 
-def train_mappings(data: Path, out: Path, work: Path) -> None:
-    """The last stage of training: it takes the matcher in `out`, and its trials in `work`."""
-
-    def missing() -> None:
-        raise UsageError(f"first run: ridgegate-export train --data {data} --work {work}")
-
-    samples, trials = (remembered(work / f"{n}.pickle", missing) for n in ("samples", "trials"))
-    columns = ([getattr(t, name) for t in trials] for name in ("probe", "reference", "mated"))
-    scores = scores_of(trials, read_models(out)["matcher"])
-    weights = np.array([trial.weight for trial in trials])
-    comparisons = Comparisons(*map(np.array, columns), scores, weights)
+def train_mappings(
+    samples: Sequence[Sample], trials: Sequence[Trial], scores: Array, out: Path
+) -> None:
+    probe, reference, mated, weight = (
+        np.array([getattr(trial, name) for trial in trials])
+        for name in ("probe", "reference", "mated", "weight")
+    )
+    comparisons = Comparisons(probe, reference, mated, scores, weight)
     write_mappings([s.features for s in samples], [s.person for s in samples], comparisons, out)
 
 

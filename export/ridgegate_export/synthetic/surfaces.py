@@ -54,7 +54,8 @@ def _text(rng: Generator) -> Array:
     for y in np.arange(0, SHAPE[0], size * rng.uniform(1.0, 2.6)):
         line = "".join(rng.choice(LETTERS, int(900 / size)))
         ImageDraw.Draw(page).text((-rng.uniform(0, 20), y), line, 255, font, stroke_width=weight)
-    return np.asarray(page) / 255
+    ink: Array = np.asarray(page) / 255
+    return ink
 
 
 def _lines(rng: Generator, along: complex = 1, waviness_px: float = 0) -> Array:

@@ -13,6 +13,7 @@ from ridgegate.models import Model
 from ridgegate.quality.features import QUALITY_FEATURES
 from ridgegate.ridges.description import PATCH_CELLS, patches
 from ridgegate_export.packaging import check_parity, unwritten, update_manifest, write_model
+from ridgegate_export.quality_aware.training import train_mappings
 from ridgegate_export.synthetic.skin import grow_finger
 from ridgegate_export.training import conversion, crops
 from ridgegate_export.training.corpus import Sample, gather
@@ -33,7 +34,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Effort:
-    ridge_steps: int = 18_000
+    ridge_steps: int = 15_000
     synthetic_skins: int = 500
     descriptor_steps: int = 5_000
 
@@ -50,8 +51,9 @@ def train_all(data: Path, out: Path, work: Path, effort: Effort = Effort()) -> N
     descriptor = _descriptor_model(samples, network, effort, out)
     samples = _described(on_one_skin(samples, descriptor), descriptor)
     trials = remembered(work / "trials.pickle", lambda: run_trials(samples))
-    matcher = write_matcher(samples, trials, out)
-    write_ev(samples, trials, scores_of(trials, matcher), out)
+    scores = scores_of(trials, write_matcher(samples, trials, out))
+    write_ev(samples, trials, scores, out)
+    train_mappings(samples, trials, scores, out)
     update_manifest(out, "features", {"ev": QUALITY_FEATURES, "matcher": MATCH_FEATURES})
     log.info("the models are in %s", out)
 

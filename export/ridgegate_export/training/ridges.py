@@ -19,7 +19,6 @@ from ridgegate_export.training.fitting import Fitting
 from ridgegate_export.training.ridge_network import DeployedRidgeNetwork, RidgeNetwork
 from ridgegate_export.training.scans import Scan, real_skin
 
-STEPS = 18_000
 BATCH = 12
 RELABEL_AT = (0.1, 0.3, 0.6)  # shares of the training
 
