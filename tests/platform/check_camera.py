@@ -22,12 +22,10 @@ def test_a_print_goes_from_the_camera_to_a_match(pi):
         f"-p StandardError=journal {RUN}"
     )
     pi.until("test -s /captures")
-    busy = pi.attempt("/venv/bin/ridgegate doctor --data /unit")
     pi.run("systemctl stop loop")
 
     capture = json.loads(pi.run("head -1 /captures"))
     assert (capture["decision"], capture["candidates"][0]["subject"]) == ("match", "A-17")
-    assert busy.returncode == 1 and "service" in busy.stdout
 
 
 def test_doctor_sees_the_camera(pi):

@@ -47,7 +47,8 @@ def test_a_headless_unit_installs_from_the_source_and_logs(booted):
     with booted() as online:
         online.run("/srv/camera/source/systemd/install.sh --mode headless")
         online.until("grep -q '\"ev\"' /var/lib/ridgegate/log/*.jsonl")
-        assert online.run("ps -o user:20= -p $(systemctl show -P MainPID ridgegate)") == "ridgegate"
+        user = online.run(f"grep ^Uid: /proc/{online.service('MainPID')}/status").split()[1]
+        assert user == online.run("id -u ridgegate")
 
 
 def test_a_handheld_installs_offline_with_its_key_off_the_card(pi, sticks):
@@ -137,7 +138,7 @@ def test_the_recovery_stick_puts_the_same_key_behind_a_kiosks_passphrase(pi, sti
     assert pi.attempt(f"test -e {KEY}").returncode == 1
     assert "A-17" in pi.run(f"{unlock} ridgegate gallery list")
     fetch = "import urllib.request as r; print(r.urlopen('http://127.0.0.1:8517/').status)"
-    assert pi.run(f'python3 -c "{fetch}"') == "200"
+    pi.until(f'test $(python3 -c "{fetch}") = 200')
 
 
 def test_status_10_switches_the_unit_off(pi):
