@@ -1,5 +1,8 @@
 """The evidence for and against one alignment, as the numbers that the score model takes."""
 
+from typing import NamedTuple
+
+import cv2
 import numpy as np
 
 from ridgegate.arrays import Array, sampled
@@ -47,8 +50,24 @@ _MINUTIAE = (
     "bending",
     "support",
 )
-_CONTEXT = ("scale_change", "known_scale_change", "to_scale", "smaller_area", "larger_area")
-MATCH_FEATURES = (*_RIDGES, *_MINUTIAE, *_CONTEXT)
+_PIECE = ("piece_area", "piece_coherence", "piece_misfit", "piece_pairs", "piece_lone_minutiae")
+_CONTEXT = (
+    "scale_change",
+    "known_scale_change",
+    "to_scale",
+    "smaller_area",
+    "larger_area",
+    "scarring",
+)
+MATCH_FEATURES = (*_RIDGES, *_MINUTIAE, *_PIECE, *_CONTEXT)
+STEADY_COHERENCE = 0.82
+
+
+class _Lone(NamedTuple):
+    """A minutia with no partner counts against the match as far as the other print is clear."""
+
+    at_px: Array  # in the probe: its own minutiae, and then the reference's
+    weight: Array
 
 
 def match_features(
@@ -64,22 +83,29 @@ def match_features(
     to_scale = probe.to_scale and reference.to_scale
     scale_change = abs(np.log(abs(alignment.warp.motion)))
     areas = np.sqrt([probe.area_cells, reference.area_cells])
+    (fine, _), (middle, _), _ = coherences
+    misfit, lone = flow_misfit(overlay).ravel(), _lone(probe, reference, alignment, overlay)
+    scarring = max(np.mean(template.crowding >= 2) for template in (probe, reference))
     return np.concatenate(
         [
-            _of_ridges(overlay, coherences),
-            _of_minutiae(probe, reference, likeness, alignment, overlay, coherences[1][0]),
-            [np.log(support), scale_change, scale_change * to_scale, to_scale, *np.sort(areas)],
+            _of_ridges(overlay, coherences, misfit),
+            _of_minutiae(probe, reference, likeness, alignment, lone, middle),
+            [np.log(support)],
+            _of_piece(overlay, fine, middle, misfit, lone, alignment.pairs.probe),
+            [scale_change, scale_change * to_scale, to_scale, *np.sort(areas), scarring],
         ],
         dtype=np.float32,
     )
 
 
-def _of_ridges(overlay: Overlay, coherences: list[tuple[Array, Array]]) -> list[float]:
+def _of_ridges(
+    overlay: Overlay, coherences: list[tuple[Array, Array]], misfit: Array
+) -> list[float]:
     weight = overlay.weight.ravel()
     cube = weight * weight * weight
     clear = cube * weight
     area, clear_area = float(weight.sum()) + 1, float(clear.sum()) + 1
-    misfit, normal = flow_misfit(overlay).ravel(), overlay.probe.normal.ravel()
+    normal = overlay.probe.normal.ravel()
     values = [
         area**0.5,
         clear_area**0.5,
@@ -107,7 +133,7 @@ def _of_minutiae(
     reference: Template,
     likeness: Array,
     alignment: Alignment,
-    overlay: Overlay,
+    unpaired: _Lone,
     coherence: Array,
 ) -> list[float]:
     ours, theirs, pairs = probe.minutiae, reference.minutiae, alignment.pairs
@@ -116,12 +142,8 @@ def _of_minutiae(
     strong = np.maximum(likeness[pairs] - 0.3, 0)
     steady = sampled(coherence, ours["at_px"][None, pairs.probe] + _TO_CENTRE, STEP_PX)[0] ** 3
     fit = np.exp(-alignment.misfit / 6) * 12 / alignment.variance_px2[pairs.probe]
-    # A minutia counts against the match as far as the other print is clear at that spot.
-    lone_ours = ours["quality"] * _quality_at(reference, alignment.expected_px)
-    taken_back = _taken_back(theirs["at_px"], overlay, alignment.warp)
-    lone_theirs = theirs["quality"] * _quality_at(probe, taken_back)
-    lone_ours[pairs.probe] = lone_theirs[pairs.reference] = 0
-    lone = np.concatenate([lone_ours, lone_theirs])
+    lone = unpaired.weight
+    lone_ours, lone_theirs = lone[: len(ours)], lone[len(ours) :]
     sums = [
         len(quality),
         quality.sum(),
@@ -138,6 +160,37 @@ def _of_minutiae(
         max(alignment.bending, 0) / (len(quality) + 2),
     ]
     return list(np.sqrt(np.array(sums)))
+
+
+def _of_piece(
+    overlay: Overlay, fine: Array, middle: Array, misfit: Array, lone: _Lone, paired: Array
+) -> list[float]:
+    """The largest stretch in which the ridges agree: a scar or a fold may spoil all the rest."""
+    steady = (middle > STEADY_COHERENCE) & (overlay.weight > 0.2)
+    _, pieces = cv2.connectedComponents(steady.view(np.uint8), connectivity=4)
+    largest = np.bincount(pieces.ravel(), (overlay.weight * steady).ravel()).argmax()
+    piece = ((pieces == largest) & steady).astype(np.float32)
+    weight = (overlay.weight * piece).ravel()
+    area = float(weight.sum()) + 1
+    inside = sampled(cv2.blur(piece, (3, 3)), lone.at_px[None] + _TO_CENTRE, STEP_PX)[0]
+    return [
+        area**0.5,
+        fine.ravel() @ weight / area,
+        misfit @ weight / area,
+        inside[paired].sum() ** 0.5,
+        (inside @ lone.weight**2) ** 0.5,
+    ]
+
+
+def _lone(probe: Template, reference: Template, alignment: Alignment, overlay: Overlay) -> _Lone:
+    ours, theirs, pairs = probe.minutiae, reference.minutiae, alignment.pairs
+    taken_back = _taken_back(theirs["at_px"], overlay, alignment.warp)
+    lone_ours = ours["quality"] * _quality_at(reference, alignment.expected_px)
+    lone_theirs = theirs["quality"] * _quality_at(probe, taken_back)
+    lone_ours[pairs.probe] = lone_theirs[pairs.reference] = 0
+    return _Lone(
+        np.concatenate([ours["at_px"], taken_back]), np.concatenate([lone_ours, lone_theirs])
+    )
 
 
 _TO_CENTRE = ((STEP_PX - 1) / 2 - FIRST_PX) * (1 + 1j)

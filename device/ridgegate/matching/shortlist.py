@@ -18,7 +18,6 @@ SURVIVOR_SHARE = 0.01
 PAIRS = 24
 SHARPNESS = 14.0
 REACH_PX = 200.0  # in a print of displaced pieces, the pairs that agree lie far apart
-CROWDED_WITHIN_PX = 20
 _UNIT = 200
 
 SKETCH = np.dtype(
@@ -123,9 +122,8 @@ def _best_minutiae(template: Template, count: int) -> tuple[Array, Array]:
     """Sure, central and not in a crowd, as along a scar: the likeliest to be seen again."""
     minutiae = template.minutiae
     middle = np.average(minutiae["at_px"], weights=minutiae["quality"]) if len(minutiae) else 0
-    at = minutiae["at_px"]
-    crowding = (np.abs(at[:, None] - at) < CROWDED_WITHIN_PX).sum(1)
-    chosen = np.argsort(np.abs(at - middle) / 1500 + 0.05 * crowding - minutiae["quality"])[:count]
+    doubt = np.abs(minutiae["at_px"] - middle) / 1500 + 0.05 * template.crowding
+    chosen = np.argsort(doubt - minutiae["quality"])[:count]
     vectors = template.descriptors[chosen, :SKETCH_DIMENSIONS].astype(np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + np.float32(1e-6)
     return vectors, minutiae[chosen][["at_px", "frame_px"]].astype(_PLACED)

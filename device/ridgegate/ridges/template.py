@@ -12,6 +12,7 @@ import numpy as np
 from ridgegate.arrays import TAU, Array, resized, turn
 from ridgegate.ridges.maps import FLOW_STEP_PX, NOMINAL_PERIOD_PX, RidgeMaps, phasor
 
+CROWDED_WITHIN_PX = 20
 DESCRIPTOR_SIZE = 96
 DESCRIPTOR_UNIT = 300  # a descriptor has unit length, and is stored times this, in bytes
 MIRRORED_SIGNS = np.resize(np.array([1, -1], np.int8), DESCRIPTOR_SIZE)
@@ -67,6 +68,13 @@ class Template:
     @cached_property
     def area_cells(self) -> float:
         return float(self.cells[..., 3].sum()) / 255
+
+    @cached_property
+    def crowding(self) -> Array:
+        """How many others lie close to each minutia. Rows of them mark a scar or a crease."""
+        at = self.minutiae["at_px"]
+        result: Array = (np.abs(at[:, None] - at) < CROWDED_WITHIN_PX).sum(1) - 1
+        return result
 
     def ridges_at(self, at_px: Array) -> Ridges:
         """At a 2-D array of positions. The phase is carried on from the nearest cell's centre."""

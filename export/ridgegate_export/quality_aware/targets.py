@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ridgegate.arrays import Array
-from ridgegate.errors import ModelError
 
 MIN_MATES = 2
 LEAST_DEVIATION = 10.0  # of scores: two or three mates can agree by chance
@@ -45,8 +44,6 @@ def confidences(comparisons: Comparisons) -> Array:
     order = np.argsort(score[~mated])
     below = np.cumsum(comparisons.weight[~mated][order])
     impostor = score[~mated][order][np.searchsorted(below, IMPOSTOR_QUANTILE * below[-1])]
-    if genuine <= impostor:
-        raise ModelError("mated and non-mated scores overlap too far to define a confidence")
-    position = np.clip((score - impostor) / (genuine - impostor), 0, 1)
+    position = np.clip((score - impostor) / max(genuine - impostor, LEAST_DEVIATION), 0, 1)
     result: Array = np.where(mated, position, 1 - position)
     return result

@@ -71,7 +71,7 @@ def finer(at: Array) -> Array:
 
 def altered(at: Array, skin: Skin, how: Alteration, rng: Generator) -> tuple[Array, Array]:
     """The positions after surgery, and the scar (0 to 1) that it leaves."""
-    centre, radius = skin.centre_px + complex(*rng.normal(0, 30, 2)), rng.uniform(35, 85)
+    centre, radius = skin.centre_px + complex(*rng.normal(0, 30, 2)), rng.uniform(35, 100)
     local = at - centre
     if how == "obliteration":
         return at, ramp((radius - np.abs(local) + 10 * noise(rng, at.shape, 4)) / 14)

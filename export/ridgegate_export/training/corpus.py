@@ -25,7 +25,7 @@ from ridgegate_export.training.parallel import mapped
 from ridgegate_export.training.scans import Scan, real_skin
 
 SCENES: tuple[Scene, ...] = ("flat", "flat", "mark", "mark")
-RARER_SCENES: tuple[Scene, ...] = ("unscaled", "altered", "photo", "unscaled")
+RARER_SCENES: tuple[Scene, ...] = ("unscaled", "altered", "photo", "unscaled", "altered")
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+MAX_ACTIVATION = 7.0
+
 
 def conv(inputs: int, outputs: int, size: int = 3, stride: int = 1, dilation: int = 1) -> nn.Module:
     # Even kernels for the strided layers keep each cell centred on the pixels that it stands for.
@@ -17,9 +19,13 @@ class Residual(nn.Module):
         super().__init__()
         self.first = conv(channels, channels, dilation=dilation)
         self.second = conv(channels, channels)
+        self.excess = torch.zeros(())
 
     def forward(self, x: Tensor) -> Tensor:
-        return torch.relu(x + self.second(torch.relu(self.first(x))))
+        y = torch.relu(x + self.second(torch.relu(self.first(x))))
+        if self.training:
+            self.excess = torch.relu(y - MAX_ACTIVATION).mean()
+        return y
 
 
 class RidgeNetwork(nn.Module):
@@ -52,6 +58,11 @@ class RidgeNetwork(nn.Module):
         out = self.head(quarter).float()
         wave = functional.pixel_shuffle(out[:, :12], 2)
         return wave.permute(0, 2, 3, 1), out[:, 12:].permute(0, 2, 3, 1)
+
+
+def excess_of(network: nn.Module) -> Tensor:
+    """Unless this is penalised, a few activations grow twentyfold, and 8 bits cannot hold them."""
+    return torch.stack([m.excess for m in network.modules() if isinstance(m, Residual)]).sum()
 
 
 class DeployedRidgeNetwork(nn.Module):

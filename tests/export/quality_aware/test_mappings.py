@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from ridgegate.errors import ModelError
 from ridgegate.models import load_models
 from ridgegate.quality.features import RIDGE_FEATURES
 from ridgegate.quality.mappings import enhanced_score, sample_quality, score_confidence
@@ -30,8 +29,7 @@ def test_d_prime_floors_its_variances_and_needs_two_mates():
 def test_confidence_is_the_distance_from_the_other_side():
     targets = confidences(of_one_probe([5, 20, *[50] * 9], [*[10] * 10, 40]))
     assert targets[[0, 1, 2, -2, -1]].tolist() == [0, 0.25, 1, 1, 0.25]
-    with pytest.raises(ModelError, match="overlap"):
-        confidences(of_one_probe([5, 6], [5, 6]))
+    assert np.isfinite(confidences(of_one_probe([5, 5], [5, 5]))).all()
 
 
 def test_the_networks_learn_that_small_prints_score_low(tmp_path, monkeypatch):
