@@ -13,7 +13,7 @@ from strangers import save_strangers
 from studio import demo_print, photographed, scene, tilted
 
 from ridgegate import Gallery, analyze
-from ridgegate.evidence.report import frequency_text, p_text
+from ridgegate.evidence.report import frequency_text, p_text, turn_text
 from ridgegate.imaging.printouts import scale_card
 from ridgegate.store.captures import Label
 
@@ -137,3 +137,34 @@ def test_rarity_is_rounded_in_the_candidates_favour():
         "p = 0.31",
         "p < 0.000001",
     )
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "report unit/x.html --case C",
+        "convert 1 unit/x.an2",
+        "gallery record unit/x.zip --subject A",
+    ],
+)
+def test_nothing_readable_is_written_into_the_data_folder(ridgegate, unit, command):
+    assert "nothing readable belongs" in ridgegate(f"{command} --data unit").err
+    assert not list(Path("unit").glob("x.*"))
+
+
+def test_a_turn_is_given_the_shorter_way_round():
+    assert turn_text(np.exp(-0.02j), mirrored=False) == "1° anticlockwise"
+    assert turn_text(2j, mirrored=False) == "90° clockwise"
+    assert turn_text(2j, mirrored=True) == "90° anticlockwise"
+
+
+def test_every_box_lies_within_its_picture(ridgegate, demo_prints):
+    with Gallery("unit") as gallery:
+        gallery.enroll("A", demo_prints["first"])
+        gallery.captures.add("whole", demo_prints["second"], label=Label())
+    ridgegate("report out.html --data unit --capture 1")
+    sides = 'width="(.*?)" height="(.*?)"'
+    box = rf'<image [^>]* {sides}/>\s*<rect class="box" x="(.*?)" y="(.*?)" {sides}'
+    boxes = np.array(re.findall(box, Path("out.html").read_text()), float)
+    size, corner, extent = np.hsplit(boxes, 3)
+    assert len(boxes) == 2 and (corner >= 0).all() and (corner + extent <= size + 1).all()

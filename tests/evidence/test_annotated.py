@@ -33,3 +33,9 @@ def test_a_picture_without_a_print_is_drawn_too(shape):
     drawing = annotated(analyze(np.full(shape, 200, np.uint8), ppi=500))
     assert max(drawing.size) <= 1500
     assert np.asarray(drawing)[-50:].min() < 50  # the caption
+
+
+def test_a_small_print_in_a_large_picture_is_drawn_large(demo_prints):
+    grey = np.pad(demo_prints["first"].picture.grey, ((0, 0), (2500, 0)), constant_values=255)
+    red, _, blue = np.asarray(annotated(analyze(grey, ppi=500)), int)[:-60].transpose(2, 0, 1)
+    assert (blue - red > 30).mean() > 0.3

@@ -184,13 +184,14 @@ def record(
     key: Key = None,
 ) -> None:
     """Write all that is kept of one subject to a ZIP file, which is not encrypted."""
-    from ridgegate.evidence.exports import check_free
+    from ridgegate.evidence.exports import check_free, check_outside
     from ridgegate.store.disk import store_errors, write_whole
 
+    if file.suffix.lower() != ".zip":  # so that --overwrite cannot cost a key or a print
+        raise UsageError(f"{file}: the name must end in .zip")
+    check_outside(file, data)
     if not overwrite:
         check_free(file)
-    if file.resolve().is_relative_to(data.resolve()):
-        raise UsageError(f"{file}: nothing readable belongs in the data folder")
     with opened_gallery(data, key) as gallery, store_errors(file):
         write_whole(file, gallery.export_subject(subject))
     print(printable(f"wrote {file}"))

@@ -1,12 +1,17 @@
 """A picture with what the analysis saw in it: the mask, the local quality and the minutiae."""
 
+from dataclasses import replace
+
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ridgegate.arrays import Array, resized
+from ridgegate.imaging.reading import Picture
 from ridgegate.pipeline import Analysis
+from ridgegate.ridges.view import Crop
 
 _SHORTEST_PX, _LONGEST_PX = 700, 1400  # of the longer side, so that the markers are legible
+_LEAST_SCALE = 0.75  # of the scale of analysis; below it the markers hide the ridges
 _MIN_WIDTH_PX = 560  # of the caption
 _CAPTION_PX = 58
 _MARKER_PX = 6
@@ -19,6 +24,23 @@ _ENDING, _BIFURCATION, _OUTLINE = (220, 0, 60), (255, 235, 0), (0, 70, 150)
 
 
 def annotated(analysis: Analysis) -> Image.Image:
+    """The whole picture, unless the print would be too small in it."""
+    factor = _LONGEST_PX / max(analysis.picture.grey.shape)
+    too_small = analysis.found and factor < _LEAST_SCALE * analysis.crop.factor
+    return annotated_part(analysis) if too_small else _drawn(analysis)
+
+
+def annotated_part(analysis: Analysis) -> Image.Image:
+    """The analysed part alone."""
+    grey, places = analysis.crop.grey, analysis.template.minutiae["at_px"]
+    minutiae = tuple(
+        minutia._replace(x=at.real, y=at.imag)
+        for minutia, at in zip(analysis.minutiae, places.tolist(), strict=True)
+    )
+    return _drawn(replace(analysis, picture=Picture(grey), crop=Crop(grey, 1), minutiae=minutiae))
+
+
+def _drawn(analysis: Analysis) -> Image.Image:
     grey = analysis.picture.grey
     factor = np.clip(max(grey.shape), _SHORTEST_PX, _LONGEST_PX) / max(grey.shape)
     height, width = (max(1, round(size * factor)) for size in grey.shape)
@@ -26,10 +48,11 @@ def annotated(analysis: Analysis) -> Image.Image:
     quality, mask = analysis.quality_map()
     inside = resized(mask.astype(np.uint8) * 255, shown.shape) > 127
     canvas = Image.new("RGB", (max(width, _MIN_WIDTH_PX), height + _CAPTION_PX), "white")
-    canvas.paste(Image.fromarray(_tinted(shown, resized(quality, shown.shape), inside)))
+    left = (canvas.width - width) // 2
+    canvas.paste(Image.fromarray(_tinted(shown, resized(quality, shown.shape), inside)), (left, 0))
     draw = ImageDraw.Draw(canvas)
     for minutia in analysis.minutiae:
-        at = complex(minutia.x + 0.5, minutia.y + 0.5) * factor
+        at = left + complex(minutia.x + 0.5, minutia.y + 0.5) * factor
         _marker(draw, at, minutia.angle_rad, minutia.type)
     _caption(draw, analysis, height)
     return canvas

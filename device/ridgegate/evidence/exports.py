@@ -37,6 +37,12 @@ def check_free(*paths: Path) -> None:
             raise UsageError(f"{path} is there already; --overwrite replaces it")
 
 
+def check_outside(path: Path, data_folder: Path) -> None:
+    """Whoever finds the card could read it there, and no erasure would reach it."""
+    if path.resolve().is_relative_to(data_folder.resolve()):
+        raise UsageError(f"{path}: nothing readable belongs in the data folder")
+
+
 def export(
     path: Path,
     content: Iterable[bytes],
@@ -44,6 +50,8 @@ def export(
     captures: Sequence[Capture] = (),
 ) -> str:
     """Returns the file's SHA-256. The file appears only once the custody record has it."""
+    if gallery:
+        check_outside(path, gallery.folder)
     digest = hashlib.sha256()
     with store_errors(path), replacing(path) as file:
         for part in content:

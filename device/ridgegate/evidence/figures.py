@@ -2,22 +2,20 @@
 
 import base64
 import io
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 from PIL import Image
 
 from ridgegate.arrays import Array, cell_centres, sampled
-from ridgegate.evidence.annotated import annotated
+from ridgegate.evidence.annotated import annotated_part
 from ridgegate.evidence.atypicality import Atypicality
-from ridgegate.imaging.reading import Picture
 from ridgegate.imaging.resolution import rescaled
 from ridgegate.matching.overlay import FIRST_PX, STEP_PX
 from ridgegate.pipeline import Analysis
 from ridgegate.ridges.maps import FLOW_STEP_PX
 from ridgegate.ridges.template import Template
-from ridgegate.ridges.view import Crop
 
 MAX_SIDE_PX = 1400
 PANEL_PX = 600
@@ -53,7 +51,7 @@ class Panels:
     overlay: Figure
     pairs: list[Pair]
     whole_print: Figure
-    window: tuple[float, float, float]  # left, top and side, in `whole_print`
+    window: tuple[float, float, float, float]  # left, top, width and height, in `whole_print`
 
 
 def photograph(grey: Array) -> Figure:
@@ -87,14 +85,7 @@ def close_up(analysis: Analysis) -> Figure:
 
 
 def quality_map(analysis: Analysis) -> Figure:
-    """Of the analysed part alone."""
-    grey, places = analysis.crop.grey, analysis.template.minutiae["at_px"]
-    minutiae = tuple(
-        minutia._replace(x=at.real, y=at.imag)
-        for minutia, at in zip(analysis.minutiae, places.tolist(), strict=True)
-    )
-    part = replace(analysis, picture=Picture(grey), crop=Crop(grey, 1), minutiae=minutiae)
-    return _figure(annotated(part), "JPEG")
+    return _figure(annotated_part(analysis), "JPEG")
 
 
 def panels(mark: Analysis, known: Analysis, found: Atypicality) -> Panels:
@@ -119,8 +110,17 @@ def panels(mark: Analysis, known: Analysis, found: Atypicality) -> Panels:
         _figure(Image.fromarray(_overlay(mark, found, entry.to_mark(at), print_grey)), "JPEG"),
         sorted(pairs, key=lambda pair: pair.on_print.imag),
         _figure(Image.fromarray(known.crop.grey)),
-        (corner.real, corner.imag, side),
+        _window(corner, side, known.crop.grey.shape),
     )
+
+
+def _window(
+    corner: complex, side: float, shape: tuple[int, ...]
+) -> tuple[float, float, float, float]:
+    """Cut to the picture, or a box that overhangs it would show as one stray line."""
+    left, right = np.clip((corner.real, corner.real + side), 1, shape[1] - 1).tolist()
+    top, bottom = np.clip((corner.imag, corner.imag + side), 1, shape[0] - 1).tolist()
+    return left, top, right - left, bottom - top
 
 
 def _overlay(mark: Analysis, found: Atypicality, on_mark_px: Array, print_grey: Array) -> Array:

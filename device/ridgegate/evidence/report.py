@@ -137,6 +137,12 @@ def p_text(p: float) -> str:
     return f"p = {p:.{1 - math.floor(math.log10(p))}f}"
 
 
+def turn_text(motion: complex, mirrored: bool) -> str:
+    """The shorter way round. In a picture, whose y runs down, a positive angle is clockwise."""
+    degrees = round(math.degrees(math.atan2(motion.imag, motion.real))) * (-1 if mirrored else 1)
+    return f"{abs(degrees)}° {'anticlockwise' if degrees < 0 else 'clockwise'}"
+
+
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -152,6 +158,6 @@ def _environment() -> jinja2.Environment:
         "frequency": frequency_text,
         "p": p_text,
         "utc": lambda time: f"{time[:10]} {time[11:19]} UTC",
-        "degrees": lambda motion: round(math.degrees(math.atan2(motion.imag, motion.real))) % 360,
+        "turn": turn_text,
     }
     return environment
