@@ -48,3 +48,11 @@ def test_score_uses_a_scale_card_in_a_photo(ridgegate):
     Image.fromarray(photographed(tilted(surface, 10)[0])).save("photo.jpg", dpi=(72, 72))
     (result,) = ridgegate("score photo.jpg --kind mark --json").records
     assert (result["ppi_source"], result["ppi"]) == ("scale", pytest.approx(560, rel=0.03))
+
+
+@pytest.mark.parametrize("command", ["card --case 7", "calibrate --target"])
+def test_a_page_replaces_a_file_only_when_told(ridgegate, command):
+    Path("case.pdf").write_text("a printed report")
+    assert ridgegate(f"{command} case.pdf").status == 2
+    assert Path("case.pdf").read_text() == "a printed report"
+    assert ridgegate(f"{command} case.pdf --overwrite").status == 0

@@ -1,8 +1,12 @@
 import csv
 import io
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 from types import SimpleNamespace
+
+import pytest
 
 from ridgegate import Gallery
 from ridgegate.cli import log
@@ -56,3 +60,23 @@ def test_verify_passes_a_whole_chain_and_finds_a_removed_entry(ridgegate):
         sql.execute("DELETE FROM custody WHERE serial = 2")
     broken = ridgegate("log verify --data d")
     assert broken.status == 1 and broken.out.startswith("BROKEN")
+
+
+def test_no_option_before_a_subcommand_is_dropped_in_silence(ridgegate, monkeypatch):
+    Gallery("d").close()
+    monkeypatch.setenv("RIDGEGATE_DATA", "d")
+    assert "score log is empty" in ridgegate("log").err
+    assert ridgegate("log verify").status == 0
+    assert "--data must come after `verify`" in ridgegate("log --data other verify").err
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("command", ["log --data d --csv", "gallery check --data d"])
+def test_output_to_a_full_disk_is_an_error_in_one_line(ridgegate, command, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    Gallery("d").close()
+    with Path("/dev/full").open("w") as full:
+        line = [sys.executable, "-m", "ridgegate", *command.split()]
+        ended = subprocess.run(line, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert ended.returncode == 1 and "Traceback" not in ended.stderr
+    assert ended.stderr.endswith("No space left on device\n")

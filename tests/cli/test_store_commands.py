@@ -78,3 +78,16 @@ def test_staff(ridgegate, monkeypatch):
     ]
     with Gallery("unit") as gallery:
         assert gallery.staff.sign_in("Sam", "9999").role == "supervisor"
+
+
+def test_a_record_never_replaces_the_key(ridgegate, enrolled, default_key):
+    before = default_key.read_bytes()
+    result = ridgegate(f"gallery record --data unit --subject A --overwrite {default_key}")
+    assert result.status == 2 and default_key.read_bytes() == before
+
+
+def test_a_mistyped_folder_or_case_does_not_pass_in_silence(ridgegate, default_key):
+    enroll = "enroll --data unti --subject A prints/first.png"
+    assert f"new gallery in unti. Keep a copy of its key, {default_key}" in ridgegate(enroll).err
+    assert ridgegate(enroll).err == ""
+    assert "there is no case B7" in ridgegate("case list --data unti --case B7").err

@@ -51,5 +51,8 @@ def test_a_wrong_source_is_named(tmp_path):
         frames_of(tmp_path / "v.mp4")
     with pytest.raises(UsageError, match="not 'camera', a folder or a video"):
         frames_of(tmp_path / "absent")
+    (tmp_path / "mark.JPG").touch()
+    with pytest.raises(UsageError, match="one picture: give its folder"):
+        frames_of(tmp_path / "mark.JPG")
     with pytest.raises(UsageError, match="never used up"):
         frames_of("camera")

@@ -1,6 +1,7 @@
 """The `ridgegate` command. Commands import the engine when they run, so that --help is quick."""
 
 import logging
+import os
 import sys
 from collections.abc import Sequence
 from typing import Annotated
@@ -70,7 +71,16 @@ def main(arguments: Sequence[str] | None = None) -> None:
     forbid_core_dumps()
     logging.basicConfig(format="ridgegate: %(message)s")
     try:
-        app(arguments, prog_name="ridgegate")
+        try:
+            app(arguments, prog_name="ridgegate")
+        finally:
+            sys.stdout.flush()  # here, where a full disk can still be reported
     except RidgegateError as error:
         complain(str(error))
         sys.exit(2 if isinstance(error, UsageError) else 1)
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        # Or Python would try what is left in the buffer again as it ends, and complain itself.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

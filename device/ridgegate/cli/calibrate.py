@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from ridgegate.cli.options import Config, Json, OptionalData
+from ridgegate.cli.options import Config, Json, OptionalData, Overwrite
 from ridgegate.cli.output import Output
 from ridgegate.configuration import CameraSettings, load_configuration
 from ridgegate.errors import UsageError
@@ -33,6 +33,7 @@ def calibrate(
         float, Option(min=80, max=120, help="What the page's 100 mm line measures, as printed.")
     ] = 100,
     config: Config = None,
+    overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Print the target, or measure the camera's resolution, tilt and focus from it."""
@@ -44,7 +45,7 @@ def calibrate(
     from ridgegate.store.disk import make_folder, store_errors, write_whole
 
     if target:
-        _write_page(target, printouts.target_page())
+        _write_page(target, printouts.target_page(), overwrite)
         return
     if data is None:
         raise UsageError("give --target FILE.pdf to print the target, or --data DIR to measure it")
@@ -86,6 +87,7 @@ def card(
     eliminate: Annotated[
         str | None, Option(metavar="NAME", help="The next print is this person's, for this case.")
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Make a QR card to show to a handheld."""
     from ridgegate.cards import Card
@@ -93,7 +95,7 @@ def card(
 
     content = Card(officer, case, exhibit, eliminate)
     captions = [f"{name.title()}: {text or '(none)'}" for name, text in content.given.items()]
-    _write_page(file, qr_page(content.text, captions))
+    _write_page(file, qr_page(content.text, captions), overwrite)
 
 
 def _photographed(settings: CameraSettings) -> "tuple[Array, float | None]":
@@ -105,12 +107,15 @@ def _photographed(settings: CameraSettings) -> "tuple[Array, float | None]":
             return next(islice(frames, SETTLING_FRAMES, None)).full(), focus_dioptres
 
 
-def _write_page(file: Path, page: "Image") -> None:
+def _write_page(file: Path, page: "Image", overwrite: bool) -> None:
+    from ridgegate.evidence.exports import check_free
     from ridgegate.imaging.printouts import pdf_bytes
     from ridgegate.store.disk import store_errors
 
     if file.suffix.lower() != ".pdf":
         raise UsageError(f"{file}: the page is a PDF, so end its name with .pdf")
+    if not overwrite:
+        check_free(file)
     with store_errors(file):
         file.write_bytes(pdf_bytes(page))
     print(f"Print {file} at 100 %, not fitted to the page.")

@@ -24,8 +24,12 @@ Text = Annotated[str | None, Option(metavar="TEXT")]
 @app.command("list")
 def list_captures(data: Data, case: Case = None, key: Key = None, as_json: Json = False) -> None:
     """List the captures, of all cases or of one."""
+    from ridgegate.store.subjects import case_name
+
     with Output(as_json) as output, opened_gallery(data, key) as gallery:
         gallery.take_in_sealed()
+        if case is not None and case_name(case) not in gallery.captures.cases():
+            raise UsageError(f"there is no case {case}")
         for c in gallery.captures.all(case):
             columns = [
                 f"#{c.number}" if c.number else None,

@@ -11,6 +11,7 @@ import typer
 from typer import Argument, Option
 
 from ridgegate.cli.options import Key, OptionalData
+from ridgegate.cli.output import complain
 from ridgegate.errors import GalleryKeyError, PassphraseError, UsageError
 from ridgegate.text import printable
 
@@ -29,12 +30,18 @@ Protect = Annotated[bool, Option("--passphrase", help="Protect the new file with
 def opened_gallery(
     data: Path, key: Path | None, models: Models | None = None, create: bool = False
 ) -> Gallery:
+    from ridgegate.store.database import has_gallery
     from ridgegate.store.gallery import Gallery
+    from ridgegate.store.keys import key_path
 
+    new = create and not has_gallery(data)
     try:
-        return Gallery(data, key, models=models, create=create)
+        gallery = Gallery(data, key, models=models, create=create)
     except PassphraseError:
-        return Gallery(data, unlocked(key), models=models, create=create)
+        gallery = Gallery(data, unlocked(key), models=models, create=create)
+    if new:  # a mistyped --data would otherwise split the subjects unnoticed
+        complain(f"made a new gallery in {data}. Keep a copy of its key, {key_path(key)}")
+    return gallery
 
 
 def unlocked(key: Path | None) -> keys.Key:

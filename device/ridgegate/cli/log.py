@@ -49,10 +49,13 @@ def log(
 ) -> None:
     """Show the score log; with the key, also its files and subjects."""
     if context.invoked_subcommand:
+        _refuse_options(context)
         return
     if data is None or (as_csv and as_json):
         raise UsageError("give --data DIR, and at most one of --csv and --json")
     journal = _score_log(data).scores
+    if not follow and next(iter(journal.records()), None) is None:
+        complain("the score log is empty: only `ridgegate run` writes to it")
     with ExitStack() as stack:
         gallery = _gallery_if_any(data, key, stack)
         records = (_resolved(record, gallery) for record in _records(journal, follow))
@@ -111,6 +114,14 @@ def verify(
         Output(as_json).result({"intact": not audit.problems, **asdict(audit)}, line)
     if audit.problems:
         raise typer.Exit(1)
+
+
+def _refuse_options(context: typer.Context) -> None:
+    """A subcommand never sees those before it, and would go on with another folder or key."""
+    for option in context.command.params:
+        source = context.get_parameter_source(str(option.name))
+        if source and source.name == "COMMANDLINE":
+            raise UsageError(f"{option.opts[0]} must come after `{context.invoked_subcommand}`")
 
 
 def _score_log(data: Path) -> ScoreLog:
