@@ -37,6 +37,10 @@ def test_the_example_shows_every_setting(tmp_path):
         ("[camera]\ncalibration_ppi = 9", "calibration_ppi must be from 100 to 20000"),
         ("[pins]\nled = 40", "pins.led must be from 2 to 27"),
         ("[pins]\nled = 17\nbutton = 17", "button and led are both on GPIO 17"),
+        ("[display]\nlamp = 27", r"lamp belongs under \[pins\]"),
+        ("kind = 'mark'", r"kind belongs under \[capture\]"),
+        ("[display]\ndriver = st7789\n", "line 2.*'driver = st7789'.*straight quotes"),
+        ("[pins]\nled =\u00a022\n", r"led =\\xa022"),
         ("[display", "line 1|end of document"),
     ],
 )

@@ -1,6 +1,7 @@
 """A unit's settings: one TOML file, with one table for each dataclass here."""
 
 import math
+import re
 import tomllib
 from dataclasses import dataclass, is_dataclass
 from pathlib import Path
@@ -105,7 +106,7 @@ def load_configuration(path: Path | None) -> Configuration:
     if path is None:
         return Configuration()
     try:
-        tables = tomllib.loads(path.read_text("utf-8-sig"))
+        tables = _parsed(path.read_text("utf-8-sig"))
         configuration: Configuration = _checked(tables, Configuration, "")
     except UnicodeDecodeError as error:
         raise UsageError(f"{path}: not UTF-8 text; save it as UTF-8") from error
@@ -114,6 +115,17 @@ def load_configuration(path: Path | None) -> Configuration:
     except ValueError as error:
         raise UsageError(f"{path}: {error}") from error
     return configuration
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        # Its message names no cause. Spelt out, a curly quote or a no-break space shows itself.
+        place = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1 if place else -1].partition("#")[0].rstrip(" ")
+        hint = 'write [table] or name = value, with text in "straight quotes"'
+        raise UsageError(f"{error}: {line!a}; {hint}") from error
 
 
 def _checked(value: Any, wanted: Any, name: str) -> Any:
@@ -138,6 +150,9 @@ def _checked_table(table: object, wanted: Any, name: str) -> Any:
         raise UsageError(f"{name} must be a table, headed [{name}]")
     types, prefix = get_type_hints(wanted), f"{name}." if name else ""
     if unknown := sorted(table.keys() - types.keys()):
+        for home, settings in get_type_hints(Configuration).items():
+            if unknown[0] in get_type_hints(settings):
+                raise UsageError(f"{unknown[0]} belongs under [{home}]")
         raise UsageError(f"unknown setting {prefix}{unknown[0]}; known are {', '.join(types)}")
     return wanted(**{key: _checked(table[key], types[key], prefix + key) for key in table})
 
