@@ -1,3 +1,4 @@
+import re
 import zipfile
 from datetime import UTC, datetime, timedelta
 
@@ -24,6 +25,7 @@ def test_an_id_is_corrected_but_not_to_anothers(supervisor, gallery):
     supervisor.enrol("NB-1")
     supervisor.enrol("NB-2")
     open_record(supervisor, "NB-1")
+    assert re.search(r"Consent: mother, on [\w ]+, recorded by Supervisor\.", supervisor.text)
     supervisor.do("ask_id")
     assert "already" in supervisor.refusal("/do/ask_rename", id="nb-2")
     supervisor.do("ask_rename", id="NB-3")
