@@ -53,7 +53,7 @@ def quantised(onnx: bytes, name: str, examples: Sequence[Array]) -> bytes:
             target,
             Examples(),
             quantization.QuantFormat.QOperator,
-            op_types_to_quantize=["Conv", "Add", "Relu", "Resize"],
+            op_types_to_quantize=["Conv", "Add", "Clip", "Resize"],
             per_channel=True,
             reduce_range=True,
             activation_type=quantization.QuantType.QUInt8,

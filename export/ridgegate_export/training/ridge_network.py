@@ -4,7 +4,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-MAX_ACTIVATION = 7.0
+# Left unbounded, a few activations grow a hundredfold, and 8 bits cannot hold the others.
+BOUND = 10.0
+
+
+def rectified(x: Tensor) -> Tensor:
+    return functional.hardtanh(x, 0.0, BOUND)
+
+
+def bounded(x: Tensor) -> Tensor:
+    return functional.hardtanh(x, -BOUND, BOUND)
 
 
 def conv(inputs: int, outputs: int, size: int = 3, stride: int = 1, dilation: int = 1) -> nn.Module:
@@ -19,13 +28,9 @@ class Residual(nn.Module):
         super().__init__()
         self.first = conv(channels, channels, dilation=dilation)
         self.second = conv(channels, channels)
-        self.excess = torch.zeros(())
 
     def forward(self, x: Tensor) -> Tensor:
-        y = torch.relu(x + self.second(torch.relu(self.first(x))))
-        if self.training:
-            self.excess = torch.relu(y - MAX_ACTIVATION).mean()
-        return y
+        return rectified(x + bounded(self.second(rectified(self.first(x)))))
 
 
 class RidgeNetwork(nn.Module):
@@ -33,7 +38,7 @@ class RidgeNetwork(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        relu = nn.ReLU()
+        relu = nn.Hardtanh(0.0, BOUND)
         self.quarter = nn.Sequential(conv(1, 16, 6, 2), relu, conv(16, 48, 4, 2), relu)
         self.eighth = nn.Sequential(conv(48, 64, 4, 2), relu, Residual(64))
         self.sixteenth = nn.Sequential(
@@ -52,17 +57,13 @@ class RidgeNetwork(nn.Module):
         """Channels come last, as in RidgeMaps. The fourth flow channel is a logit."""
         quarter = self.quarter(picture[:, None].contiguous(memory_format=torch.channels_last))
         eighth = self.eighth(quarter)
-        context = functional.interpolate(self.sixteenth(eighth), scale_factor=2)
-        eighth = self.back_to_eighth(torch.relu(eighth + context))
-        quarter = self.back_to_quarter(torch.relu(self.skip(quarter) + self.spread(eighth)))
+        context = functional.interpolate(bounded(self.sixteenth(eighth)), scale_factor=2)
+        eighth = self.back_to_eighth(rectified(eighth + context))
+        quarter = rectified(self.skip(quarter) + bounded(self.spread(eighth)))
+        quarter = self.back_to_quarter(quarter)
         out = self.head(quarter).float()
         wave = functional.pixel_shuffle(out[:, :12], 2)
         return wave.permute(0, 2, 3, 1), out[:, 12:].permute(0, 2, 3, 1)
-
-
-def excess_of(network: nn.Module) -> Tensor:
-    """Unless this is penalised, a few activations grow twentyfold, and 8 bits cannot hold them."""
-    return torch.stack([m.excess for m in network.modules() if isinstance(m, Residual)]).sum()
 
 
 class DeployedRidgeNetwork(nn.Module):

@@ -16,7 +16,7 @@ from ridgegate.ridges.maps import RidgeMaps, local_contrast
 from ridgegate_export.synthetic.skin import Skin, grow_ballprint, grow_finger
 from ridgegate_export.training import crops
 from ridgegate_export.training.fitting import Fitting
-from ridgegate_export.training.ridge_network import DeployedRidgeNetwork, RidgeNetwork, excess_of
+from ridgegate_export.training.ridge_network import DeployedRidgeNetwork, RidgeNetwork
 from ridgegate_export.training.scans import Scan, real_skin
 
 BATCH = 12
@@ -67,6 +67,5 @@ def _loss(network: nn.Module, lesson: Sequence[Tensor]) -> Tensor:
             (flow_weight[..., None] * miss[..., :2] ** 2).mean() * 1.5,
             (flow_weight * miss[..., 2].abs()).mean() * 0.8,
             functional.binary_cross_entropy_with_logits(flow[..., 3], true_flow[..., 3]) * 0.3,
-            excess_of(network),
         ]
     )
