@@ -37,6 +37,10 @@ RIDGE_FEATURES = (
     "ridge_period",
     "period_spread",
     "ridge_contrast",
+    "good_minutiae",
+    "good_share",
+    "inner_quality",
+    "inner_sure_share",
 )
 ENOUGH_MINUTIAE = 20  # beyond these, more add little
 QUALITY_FEATURES = (*RIDGE_FEATURES, *EVA_FEATURES)
@@ -78,6 +82,11 @@ def ridge_features(view: View, minutiae: Array) -> dict[str, float]:
     depth = cv2.distanceTransform(padded, cv2.DIST_L2, 3)[1:-1, 1:-1] * cell
     bend = _bend(flow, quality)
     core = np.unravel_index(bend.argmax(), bend.shape)
+    # Every print fades at its rim, which says nothing of its quality.
+    inner = _ramp(depth, 1, 4)
+    inner /= inner.sum() + 10
+    deep = sampled(depth, minutiae["at_px"][None], FLOW_STEP_PX)[0]
+    good = (_ramp(trust, 0.7, 0.92) * _ramp(seen, 0.4, 0.8) * _ramp(deep, 0.5, 2)).sum()
     values = [
         sure.mean(),
         len(minutiae),
@@ -103,6 +112,10 @@ def ridge_features(view: View, minutiae: Array) -> dict[str, float]:
         view.period_px,
         flow[..., 2][inside].std(),
         np.log(contrast[inside].mean() + 1),
+        np.log(good + 1),
+        good / (len(minutiae) + 5),
+        (inner * quality).sum(),
+        (inner * _ramp(quality, 0.9, 0.98)).sum(),
     ]
     return dict(zip(RIDGE_FEATURES, map(float, values), strict=True))
 
