@@ -29,6 +29,7 @@ LISTED = 5
 COMPARED = 12
 COMPARED_IN_VAIN = 48
 MAX_COMPARED = 96
+SCARRED = 0.4  # a scar spoils the descriptors near it, so the mate may rank lower
 STRANGER_MATCH_RATE = 1e-3
 CALIBRATION_MARGIN = 3.0  # other sensors may give twice the false matches of the calibration
 MIN_THRESHOLD = 40.0
@@ -99,12 +100,13 @@ def search(
     """Goes on down the shortlist while it has found nobody, or too few subjects to list."""
     threshold = threshold_for(len(shortlist))
     ranked = [entry.impression for entry in shortlist.best(probe, MAX_COMPARED)]
+    patience = MAX_COMPARED if probe.scarring >= SCARRED else COMPARED_IN_VAIN
     scored: list[Candidate] = []
     for start in range(0, len(ranked), COMPARED):
         scored += _scored(probe, fetch(ranked[start : start + COMPARED]), matcher)
         found = any(candidate.score >= threshold for candidate in scored)
         subjects = {candidate.subject for candidate in scored}
-        if len(subjects) >= LISTED and (found or len(scored) >= COMPARED_IN_VAIN):
+        if len(subjects) >= LISTED and (found or len(scored) >= patience):
             break
     return _by_subject(scored)
 

@@ -85,7 +85,7 @@ def match_features(
     areas = np.sqrt([probe.area_cells, reference.area_cells])
     (fine, _), (middle, _), _ = coherences
     misfit, lone = flow_misfit(overlay).ravel(), _lone(probe, reference, alignment, overlay)
-    scarring = max(np.mean(template.crowding >= 2) for template in (probe, reference))
+    scarring = max(probe.scarring, reference.scarring)
     return np.concatenate(
         [
             _of_ridges(overlay, coherences, misfit),

@@ -76,6 +76,11 @@ class Template:
         result: Array = (np.abs(at[:, None] - at) < CROWDED_WITHIN_PX).sum(1) - 1
         return result
 
+    @cached_property
+    def scarring(self) -> float:
+        """The share of its minutiae that lie in such rows."""
+        return float((self.crowding >= 2).sum()) / max(len(self.minutiae), 1)
+
     def ridges_at(self, at_px: Array) -> Ridges:
         """At a 2-D array of positions. The phase is carried on from the nearest cell's centre."""
         position = (at_px * np.float32(1 / FLOW_STEP_PX) - np.complex64(0.375 + 0.375j)).view("f4")

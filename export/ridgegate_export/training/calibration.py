@@ -11,6 +11,7 @@ MIN_TAIL_COUNT = 12  # fewer non-mates than this above a point do not measure it
 SCORE_STEP = 2.0
 TAIL_FIT_SCORES = 20.0
 MAX_LOG_ODDS = 16.0
+_SMOOTHING = np.array([1, 2, 3, 2, 1]) / 9  # one heavily weighted non-mate would make a step
 
 
 def calibration(groups: Sequence[tuple[Array, Array]]) -> dict[str, Any]:
@@ -21,6 +22,7 @@ def calibration(groups: Sequence[tuple[Array, Array]]) -> dict[str, Any]:
     curves = [_curve(odds, weights) for odds, weights in groups]
     scores = np.arange(0, max(s[-1] for _, s in curves) + 2 * SCORE_STEP, SCORE_STEP)
     knots = np.max([_extended(odds, measured, scores) for odds, measured in curves], 0)
+    knots = np.convolve(np.pad(knots, 2, "reflect", reflect_type="odd"), _SMOOTHING, "valid")
     knots = np.maximum.accumulate(knots) + 1e-4 * np.arange(len(knots))
     slope = min(_tail_slope(*curve) for curve in curves)
     top = max(MAX_LOG_ODDS, knots[-1] + 1)

@@ -23,17 +23,19 @@ from ridgegate_export.training.corpus import Sample
 from ridgegate_export.training.trials import Trial
 
 HELD_OUT_SHARE = 0.35
+# At 0 the model learns that what the shortlist likes is a non-mate; at 1 it ignores look-alikes.
+WEIGHT_POWER = 0.4
 TEMPERING = 8  # divides the log odds, which single precision would cut off at about 16
 _NO_ATTEMPT = -16.0
 
 
 def write_matcher(samples: Sequence[Sample], trials: Sequence[Trial], out: Path) -> Model:
     learning = [t for t in trials if not is_held_out(samples[t.probe])]
-    values = np.concatenate([t.values[t.right] if t.mated else t.values for t in learning])
-    mated = np.concatenate(
-        [np.full(t.right.sum() if t.mated else len(t.values), t.mated) for t in learning]
-    )
-    estimator = fitted(values, mated)
+    rows = [t.values[t.right] if t.mated else t.values for t in learning]
+    values, counts = np.concatenate(rows), list(map(len, rows))
+    mated = np.repeat([t.mated for t in learning], counts)
+    emphasis = np.repeat([t.weight**WEIGHT_POWER for t in learning], counts)
+    estimator = fitted(values, mated, emphasis / emphasis.mean())
     strangers = [t for t in trials if not t.mated and is_held_out(samples[t.probe])]
     odds = _best_odds(strangers, estimator.predict_proba(_rows(strangers))[:, 1])
     weights, groups = np.array([t.weight for t in strangers]), defaultdict(list)
@@ -58,16 +60,16 @@ def write_matcher(samples: Sequence[Sample], trials: Sequence[Trial], out: Path)
     )
 
 
-def fitted(values: Array, mated: Array) -> Any:
+def fitted(values: Array, mated: Array, weights: Array) -> Any:
     network = MLPClassifier(
-        (48,), alpha=0.03, batch_size=512, learning_rate_init=3e-3, max_iter=30, random_state=0
+        (48,), alpha=0.4, batch_size=512, learning_rate_init=3e-3, max_iter=30, random_state=0
     )
     estimator = make_pipeline(StandardScaler(), network)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # it is stopped early on purpose
-        estimator.fit(values, mated)
+        estimator.fit(values, mated, mlpclassifier__sample_weight=weights)
         network.set_params(warm_start=True, learning_rate_init=3e-4, max_iter=8)
-        estimator.fit(values, mated)
+        estimator.fit(values, mated, mlpclassifier__sample_weight=weights)
     network.coefs_[-1] /= TEMPERING
     network.intercepts_[-1] /= TEMPERING
     return estimator
