@@ -1,42 +1,47 @@
 """Trains the shipped EV model. Its labels come from the matcher, not from examiners."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from ridgegate.arrays import Array
-from ridgegate.lookup import LEAD_FACTOR
+from ridgegate.lookup import LEAD_FACTOR, MIN_THRESHOLD
 from ridgegate.models import Model
-from ridgegate.quality.features import RIDGE_FEATURES
+from ridgegate_export.ev.candidates import scaled
 from ridgegate_export.packaging import write_classifier
+from ridgegate_export.samples.measuring import feature_matrix
 from ridgegate_export.training.corpus import Sample
 from ridgegate_export.training.trials import Trial
 
+# With all the features, the model learns what only this matcher and these simulations forgive.
+INPUTS = ("good_minutiae", "inner_quality")
+MARKS_KEPT = 0.97  # of those that were identified
+
 
 def write_ev(samples: Sequence[Sample], trials: Sequence[Trial], scores: Array, out: Path) -> Model:
-    rival: dict[int, float] = defaultdict(float)
-    for trial, score in zip(trials, scores, strict=True):
-        if not trial.mated:
-            rival[trial.probe] = max(rival[trial.probe], score)
-    rows = [
-        (t.probe, s > LEAD_FACTOR * rival[t.probe])
-        for t, s in zip(trials, scores, strict=True)
-        if t.mated
-    ]
-    values = np.array([[samples[n].features[name] for name in RIDGE_FEATURES] for n, _ in rows])
-    estimator = make_pipeline(StandardScaler(), LogisticRegression(max_iter=500))
-    estimator.fit(values, [label for _, label in rows])
-    return write_classifier(
-        out,
-        "ev",
-        estimator,
-        RIDGE_FEATURES,
-        values[::20],
-        thresholds={"accept": 0.25},
-        training="Model-labelled.",
+    probes, identified = _identifications(trials, scores)
+    values = feature_matrix([sample.features for sample in samples], INPUTS)[probes]
+    estimator = scaled(LogisticRegression()).fit(values, identified)
+    marks = np.array([sample.kind == "mark" for sample in samples])[probes]
+    chances = estimator.predict_proba(values[marks & identified])[:, 1]
+    training = (
+        f"A scikit-learn logistic regression on {len(probes)} searches with prints, marks, photos"
+        " and ballprints: NIST MINEX III prints, simulated captures of them and synthetic prints."
+        f" Model-labelled: whether the matcher gave the mate {MIN_THRESHOLD:g} or more, and"
+        f" {LEAD_FACTOR} times any look-alike. The gate keeps {MARKS_KEPT:.0%} of such marks."
     )
+    thresholds = {"accept": round(float(np.quantile(chances, 1 - MARKS_KEPT)), 3)}
+    return write_classifier(
+        out, "ev", estimator, INPUTS, values[::20], thresholds=thresholds, training=training
+    )
+
+
+def _identifications(trials: Sequence[Trial], scores: Array) -> tuple[Array, Array]:
+    """For each mated trial, its probe and whether the mate was found correctly and confidently."""
+    probes, mated = np.array([t.probe for t in trials]), np.array([t.mated for t in trials])
+    rivals = np.zeros(probes.max() + 1)
+    np.maximum.at(rivals, probes[~mated], scores[~mated])
+    identified = (scores >= MIN_THRESHOLD) & (scores > LEAD_FACTOR * rivals[probes])
+    return probes[mated], identified[mated]
