@@ -13,7 +13,7 @@ from ridgegate.imaging.resolution import STANDARD_PPI, stated_resolution
 from ridgegate.kinds import KINDS, MIRRORABLE_KINDS, Kind, PpiSource, ResolutionMethod
 from ridgegate.matching.comparison import Comparison, comparable, compared
 from ridgegate.models import Models, load_models
-from ridgegate.quality.advice import ADVICE, Cause, Refusal, causes_of
+from ridgegate.quality.advice import ADVICE, OF_THE_CAMERA, SOUND_EV, Cause, Refusal, causes_of
 from ridgegate.quality.eva import eva_features
 from ridgegate.quality.features import Features, ridge_features
 from ridgegate.ridges.description import described, framed_minutiae
@@ -78,7 +78,9 @@ def analyze(
     features = Features(ridge_features(view, minutiae), partial(_eva, view.crop.grey, cells))
     ev = min(max(models["ev"].predict(features), 0.0), 1.0) if found and sighting.resolved else 0.0
     accepted = ev > 0 and ev >= models["ev"].thresholds["accept"]
-    causes = [] if accepted else _causes(picture, sighting, found)
+    causes = [] if accepted and ev >= SOUND_EV else _causes(picture, sighting, found)
+    if accepted:
+        causes = [cause for cause in causes if cause in OF_THE_CAMERA]
     if sighting.contradicted:
         causes.append("resolution_contradicted")
     return Analysis(

@@ -28,6 +28,10 @@ ADVICE: dict[Cause, str] = {
     "resolution_contradicted": "The ridge spacing does not fit the resolution: check the ppi.",
 }
 
+# Below this EV, a fault of the camera is named even if the gate accepts: a retake would be better.
+SOUND_EV = 0.65
+OF_THE_CAMERA: tuple[Cause, ...] = ("too_dark", "glare", "moved", "out_of_focus")
+
 DARK_GREY = 50
 GLARE_GREY = 250
 GLARE_SHARE = 0.01
@@ -44,7 +48,7 @@ NOISE_GAIN = 0.014  # of white noise's power, what is left in a gradient blurred
 
 @dataclass(frozen=True, eq=False)
 class Refusal:
-    """What is known of a picture that the gate refused."""
+    """What is known of a poor picture."""
 
     grey: Array
     period_px: float | None  # seen, or to be expected from its ppi; in the picture as given

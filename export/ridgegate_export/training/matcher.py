@@ -25,6 +25,7 @@ from ridgegate_export.training.trials import Trial
 HELD_OUT_SHARE = 0.35
 # At 0 the model learns that what the shortlist likes is a non-mate; at 1 it ignores look-alikes.
 WEIGHT_POWER = 0.4
+ALTERED_EMPHASIS = 4.0  # few mates are in pieces
 TEMPERING = 8  # divides the log odds, which single precision would cut off at about 16
 _NO_ATTEMPT = -16.0
 
@@ -34,7 +35,7 @@ def write_matcher(samples: Sequence[Sample], trials: Sequence[Trial], out: Path)
     rows = [t.values[t.right] if t.mated else t.values for t in learning]
     values, counts = np.concatenate(rows), list(map(len, rows))
     mated = np.repeat([t.mated for t in learning], counts)
-    emphasis = np.repeat([t.weight**WEIGHT_POWER for t in learning], counts)
+    emphasis = np.repeat([_emphasis(t, samples[t.probe]) for t in learning], counts)
     estimator = fitted(values, mated, emphasis / emphasis.mean())
     strangers = [t for t in trials if not t.mated and is_held_out(samples[t.probe])]
     odds = _best_odds(strangers, estimator.predict_proba(_rows(strangers))[:, 1])
@@ -58,6 +59,11 @@ def write_matcher(samples: Sequence[Sample], trials: Sequence[Trial], out: Path)
         thresholds=thresholds,
         training=training,
     )
+
+
+def _emphasis(trial: Trial, probe: Sample) -> float:
+    altered = trial.mated and probe.scene == "altered"
+    return ALTERED_EMPHASIS if altered else float(trial.weight**WEIGHT_POWER)
 
 
 def fitted(values: Array, mated: Array, weights: Array) -> Any:
