@@ -38,7 +38,7 @@ GLARE_SHARE = 0.01
 MIN_PERIOD_PX = 4.2  # in the picture as given
 MIN_SCENE_CONTRAST = 4.0
 SHARP = 1.55  # a crisp edge gives 1.8, and crisp ridges far more
-ONE_WAY_BLUR = 1.8
+ONE_WAY_BLUR = 1.3
 FLOODED = 0.74
 SMALL_AREA = (4, 200)
 CLEAN_RIDGES = 0.8
@@ -76,10 +76,9 @@ def _fault_of_print(refusal: Refusal, image: Array) -> Cause:
         return "unclear" if refusal.found else "no_print"
     sharpness = _sharpness_by_direction(image)
     small = SMALL_AREA[0] < refusal.ridge_area < SMALL_AREA[1]
-    if sharpness.max() < SHARP:
-        return "out_of_focus"
-    if sharpness.min() < SHARP and sharpness.max() > ONE_WAY_BLUR * sharpness.min():
-        return "moved"
+    if sharpness.min() < SHARP:
+        one_way = sharpness.max() > max(SHARP, ONE_WAY_BLUR * sharpness.min())
+        return "moved" if one_way else "out_of_focus"
     if _flooding(image, outline) > FLOODED:
         return "pressed_too_hard"
     if small and np.quantile(refusal.ridges, 0.75) > CLEAN_RIDGES:
