@@ -26,7 +26,7 @@ __all__ = [
 Decision = Literal["match", "no_match", "inconclusive", "unusable"]
 
 LISTED = 5
-COMPARED = 12
+COMPARED = 6
 COMPARED_IN_VAIN = 48
 MAX_COMPARED = 96
 SCARRED = 0.4  # a scar spoils the descriptors near it, so the mate may rank lower
