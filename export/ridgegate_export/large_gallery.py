@@ -12,6 +12,7 @@ from ridgegate import lookup
 from ridgegate.arrays import Array
 from ridgegate.kinds import Kind
 from ridgegate.matching.comparison import compared
+from ridgegate.matching.shortlist import Ranked
 from ridgegate.models import load_models
 from ridgegate.pipeline import analyze
 from ridgegate.ridges.description import described, framed_minutiae
@@ -27,7 +28,7 @@ from ridgegate_export.synthetic.skin import grow_ballprint, grow_finger
 from ridgegate_export.training.parallel import mapped
 
 SIZES = (100, 1_000, 10_000, 100_000)
-PROBES = 250
+PROBES = 200
 SCENES: tuple[Scene, ...] = ("flat", "mark", "photo", "ballprint")
 FILLER_SHAPE = (352, 288)
 ENROLLED_TOGETHER = 3
@@ -38,6 +39,19 @@ class Outcome(NamedTuple):
     matched: bool
     stranger_matched: bool
     stranger_score: float
+
+
+class _Ranking(lookup.Shortlist):
+    """A shortlist's answer, kept so that two searches share its cost."""
+
+    def __init__(self, ranked: list[Ranked], size: int) -> None:
+        self._ranked, self._size = ranked, size
+
+    def __len__(self) -> int:
+        return self._size
+
+    def best(self, probe: Template, count: int) -> list[Ranked]:
+        return self._ranked[:count]
 
 
 def study_gallery(
@@ -85,7 +99,7 @@ def _growing(sizes: Sequence[int], probes: int) -> Section:
         "All simulated. Probes and their mates are rendered pictures of synthetic skin, searched"
         " whatever the gate says. The filler is distinct templates made straight from the"
         " generator's ground truth, without pictures; one in four is a ballprint. A stranger is the"
-        " same search with the mate struck from the candidates."
+        " same probe, searched again without its mate."
     )
     return Section("As the gallery grows", text, [Table("", header, rows)], {"galleries": results})
 
@@ -133,9 +147,12 @@ def _searches(
             ]
 
         shortlist.add(-1, lookup.sketch(mate))
-        candidates = lookup.search(probe, shortlist, fetch, load_models()["matcher"])
+        ranked = shortlist.best(probe, lookup.MAX_COMPARED)
+        candidates, others = (
+            lookup.search(probe, _Ranking(each, len(shortlist)), fetch, load_models()["matcher"])
+            for each in (ranked, [entry for entry in ranked if entry.impression >= 0])
+        )
         threshold = lookup.threshold_for(len(shortlist))
-        others = [candidate for candidate in candidates if candidate.impression >= 0]
         first = bool(candidates) and candidates[0].impression < 0
         return Outcome(
             first,
