@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 from ridgegate.matching.comparison import compared
@@ -29,7 +30,7 @@ LISTED = 5
 COMPARED = 6
 COMPARED_IN_VAIN = 48
 MAX_COMPARED = 96
-SCARRED = 0.4  # a scar spoils the descriptors near it, so the mate may rank lower
+SCARRED = 0.2
 STRANGER_MATCH_RATE = 1e-3
 CALIBRATION_MARGIN = 3.0  # other sensors may give twice the false matches of the calibration
 MIN_THRESHOLD = 40.0
@@ -99,14 +100,13 @@ def search(
 ) -> tuple[Candidate, ...]:
     """Goes on down the shortlist while it has found nobody, or too few subjects to list."""
     threshold = threshold_for(len(shortlist))
-    ranked = [entry.impression for entry in shortlist.best(probe, MAX_COMPARED)]
-    patience = MAX_COMPARED if probe.scarring >= SCARRED else COMPARED_IN_VAIN
+    ranked = _likeliest(probe, shortlist)
     scored: list[Candidate] = []
-    for start in range(0, len(ranked), COMPARED):
-        scored += _scored(probe, fetch(ranked[start : start + COMPARED]), matcher)
+    while batch := list(islice(ranked, COMPARED)):
+        scored += _scored(probe, fetch(batch), matcher)
         found = any(candidate.score >= threshold for candidate in scored)
         subjects = {candidate.subject for candidate in scored}
-        if len(subjects) >= LISTED and (found or len(scored) >= patience):
+        if len(subjects) >= LISTED and (found or len(scored) >= COMPARED_IN_VAIN):
             break
     return _by_subject(scored)
 
@@ -122,6 +122,17 @@ def fused(scores: Iterable[float]) -> float:
     """Two impressions that both resemble the probe say more than either, but not twice as much."""
     best, second = [*sorted(scores, reverse=True), 0.0][:2]
     return max(best, PAIR_OF_IMPRESSIONS_WEIGHT * (best + second))
+
+
+def _likeliest(probe: Template, shortlist: Shortlist) -> Iterator[int]:
+    """Scars resemble each other, so a scarred probe is ranked again without them, if need be."""
+    ranked = [entry.impression for entry in shortlist.best(probe, MAX_COMPARED)]
+    head, rest = ranked[: COMPARED_IN_VAIN // 2], ranked[COMPARED_IN_VAIN // 2 :]
+    yield from head
+    if rest and probe.scarring >= SCARRED:
+        again = shortlist.best(probe.without_crowds(), MAX_COMPARED)
+        rest = [entry.impression for entry in again if entry.impression not in head] or rest
+    yield from rest
 
 
 def _searchable(probe: Analysis, force: bool) -> bool:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,7 +29,7 @@ from ridgegate_export.synthetic.skin import grow_ballprint, grow_finger
 from ridgegate_export.training.parallel import mapped
 
 SIZES = (100, 1_000, 10_000, 100_000)
-PROBES = 200
+PROBES = 150
 SCENES: tuple[Scene, ...] = ("flat", "mark", "photo", "ballprint")
 FILLER_SHAPE = (352, 288)
 ENROLLED_TOGETHER = 3
@@ -42,16 +43,16 @@ class Outcome(NamedTuple):
 
 
 class _Ranking(lookup.Shortlist):
-    """A shortlist's answer, kept so that two searches share its cost."""
+    """Keeps a shortlist's answers, so that the search without the mate shares their cost."""
 
-    def __init__(self, ranked: list[Ranked], size: int) -> None:
-        self._ranked, self._size = ranked, size
+    def __init__(self, shortlist: lookup.Shortlist) -> None:
+        self._best, self._size, self.with_mate = cache(shortlist.best), len(shortlist), True
 
     def __len__(self) -> int:
         return self._size
 
     def best(self, probe: Template, count: int) -> list[Ranked]:
-        return self._ranked[:count]
+        return [each for each in self._best(probe, count) if self.with_mate or each.impression >= 0]
 
 
 def study_gallery(
@@ -147,11 +148,10 @@ def _searches(
             ]
 
         shortlist.add(-1, lookup.sketch(mate))
-        ranked = shortlist.best(probe, lookup.MAX_COMPARED)
-        candidates, others = (
-            lookup.search(probe, _Ranking(each, len(shortlist)), fetch, load_models()["matcher"])
-            for each in (ranked, [entry for entry in ranked if entry.impression >= 0])
-        )
+        ranking, matcher = _Ranking(shortlist), load_models()["matcher"]
+        candidates = lookup.search(probe, ranking, fetch, matcher)
+        ranking.with_mate = False
+        others = lookup.search(probe, ranking, fetch, matcher)
         threshold = lookup.threshold_for(len(shortlist))
         first = bool(candidates) and candidates[0].impression < 0
         return Outcome(

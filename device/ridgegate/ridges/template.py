@@ -81,6 +81,10 @@ class Template:
         """The share of its minutiae that lie in such rows."""
         return float((self.crowding >= 2).sum()) / max(len(self.minutiae), 1)
 
+    def without_crowds(self) -> "Template":
+        apart = self.crowding == 0
+        return replace(self, minutiae=self.minutiae[apart], descriptors=self.descriptors[apart])
+
     def ridges_at(self, at_px: Array) -> Ridges:
         """At a 2-D array of positions. The phase is carried on from the nearest cell's centre."""
         position = (at_px * np.float32(1 / FLOW_STEP_PX) - np.complex64(0.375 + 0.375j)).view("f4")
