@@ -1,3 +1,6 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
 from ridgegate.lookup import (
@@ -7,9 +10,11 @@ from ridgegate.lookup import (
     decide,
     fused,
     identify,
+    search,
     sketch,
     threshold_for,
 )
+from ridgegate.matching.shortlist import Ranked
 
 
 @pytest.mark.parametrize("size", [1, 10, 1_000, 100_000])
@@ -47,3 +52,22 @@ def test_a_second_subject_with_the_same_finger_is_seen_behind_many_impressions(d
         shortlist.add(n, sketch(reference.template))
     result = identify(demo_prints["second"], shortlist, lambda ns: [references[n] for n in ns])
     assert [candidate.subject for candidate in result.candidates] == ["many", "other"]
+
+
+def test_a_scarred_probe_is_ranked_again_without_its_scars(demo_prints):
+    probe, mate, stranger = (demo_prints[n].template for n in ("second", "first", "stranger"))
+    minutiae = probe.minutiae.copy()
+    row = len(minutiae) // 3
+    minutiae["at_px"][-row:] = 20j + 6 * np.arange(row)
+    scarred = replace(probe, minutiae=minutiae)
+
+    class Swamped(Shortlist):
+        def best(self, template, count):
+            order = range(1, count + 1) if template.scarring else range(count)
+            return [Ranked(n, 1.0) for n in order]
+
+    def fetch(impressions):
+        return [Reference(n, str(n), None, stranger if n else mate) for n in impressions]
+
+    best, *_ = search(scarred, Swamped(), fetch, demo_prints["first"].models["matcher"])
+    assert best.subject == "0" and best.score >= 40
