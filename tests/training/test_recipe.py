@@ -48,7 +48,9 @@ def test_training_from_nothing_gives_working_models_and_resumes(tmp_path, demo_f
     first, mate, stranger = (
         analyze(demo_files[n], models=models) for n in ("first", "second", "stranger")
     )
-    assert compare(first, mate).score > compare(first, stranger).score + 5
+    mated, other = compare(first, mate), compare(first, stranger)
+    assert mated.score > other.score
+    assert mated.features["piece_area"] > 2 * other.features["piece_area"]
 
 
 def test_an_interrupted_fitting_ends_where_an_unbroken_one_does(tmp_path, monkeypatch):

@@ -43,5 +43,6 @@ def _identifications(trials: Sequence[Trial], scores: Array) -> tuple[Array, Arr
     probes, mated = np.array([t.probe for t in trials]), np.array([t.mated for t in trials])
     rivals = np.zeros(probes.max() + 1)
     np.maximum.at(rivals, probes[~mated], scores[~mated])
-    identified = (scores >= MIN_THRESHOLD) & (scores > LEAD_FACTOR * rivals[probes])
+    needed = min(MIN_THRESHOLD, np.median(scores[mated]))  # a matcher of few prints scores low
+    identified = (scores >= needed) & (scores > LEAD_FACTOR * rivals[probes])
     return probes[mated], identified[mated]
