@@ -30,10 +30,11 @@ def make_folder(folder: Path) -> None:
     """With its parents, for its owner alone."""
     if folder.is_dir():
         return
-    if folder.exists():
-        raise StoreError(f"{folder}: a file, where a folder is needed")
     make_folder(folder.parent)
-    folder.mkdir(mode=0o700, exist_ok=True)
+    try:
+        folder.mkdir(mode=0o700, exist_ok=True)  # another process may have made it meanwhile
+    except FileExistsError:
+        raise StoreError(f"{folder}: a file, where a folder is needed") from None
     sync_folder(folder.parent)
 
 
