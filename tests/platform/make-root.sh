@@ -54,6 +54,7 @@ rm -r "$package"
 inside sh -c 'cd /srv/archive && apt-ftparchive packages . >Packages'
 echo 'deb [trusted=yes] copy:/srv/archive ./' >"$root/etc/apt/sources.list.d/pi.list"
 inside apt-get update -q
+inside apt-get clean # or an earlier build of the same version is installed again
 inside apt-get install -qy --reinstall --no-install-recommends python3-picamera2
 for group in gpio i2c spi; do inside groupadd --force --system $group; done
 touch "$root/.made"

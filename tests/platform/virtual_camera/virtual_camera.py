@@ -10,6 +10,7 @@ from picamera2 import picamera2, request
 from picamera2.allocators.allocator import Allocator
 
 STALL = Path("/srv/camera/stall")
+_withheld = []
 
 # It would complain, for each frame, that these buffers are not DMA buffers.
 os.environ["LIBCAMERA_LOG_LEVELS"] = "DmaBufAllocator:FATAL"
@@ -53,7 +54,10 @@ def _sensor_modes(_):
 
 def _release(completed, release=request.CompletedRequest.release):
     """A camera that gets no buffer back gives no frame, as when its cable comes loose."""
-    if not STALL.exists():
+    if STALL.exists():
+        # libcamera's thread still walks a request's buffers after completing it: never free one.
+        _withheld.append(completed)
+    else:
         release(completed)
 
 
