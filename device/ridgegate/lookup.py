@@ -130,7 +130,7 @@ def _likeliest(probe: Template, shortlist: Shortlist) -> Iterator[int]:
     head, rest = ranked[: COMPARED_IN_VAIN // 2], ranked[COMPARED_IN_VAIN // 2 :]
     yield from head
     if rest and probe.scarring >= SCARRED:
-        again = shortlist.best(probe.without_crowds(), MAX_COMPARED)
+        again = shortlist.best(probe.without_crowds, MAX_COMPARED)
         rest = [entry.impression for entry in again if entry.impression not in head] or rest
     yield from rest
 

@@ -39,3 +39,20 @@ def test_a_mirrored_mark_is_found_on_either_side(crowd, demo_prints, which):
     first, second = crowd.best(both["probe"], 2)
     assert first.impression == 777
     assert first.support > 2 * second.support
+
+
+def test_minutiae_that_many_prints_share_do_not_bury_the_mate(crowd, demo_prints):
+    probe, mate = demo_prints["second"].template, demo_prints["first"].template
+    scar = np.argsort(probe.minutiae["at_px"].real)[: len(probe.minutiae) // 2]
+    scarred = replace(probe, minutiae=probe.minutiae[scar], descriptors=probe.descriptors[scar])
+    for n in range(1000, 1100):
+        crowd.add(n, sketch(scarred))
+    crowd.add(777, sketch(mate))
+    assert crowd.best(probe, 5)[0].impression == 777
+
+
+@pytest.mark.parametrize("copies", [25, 300])
+def test_a_finger_is_found_however_often_it_is_enrolled(crowd, demo_prints, copies):
+    for n in range(1000, 1000 + copies):
+        crowd.add(n, sketch(demo_prints["first"].template))
+    assert crowd.best(demo_prints["second"].template, 5)[0].impression >= 1000

@@ -18,6 +18,10 @@ SURVIVOR_SHARE = 0.01
 PAIRS = 24
 SHARPNESS = 14.0
 REACH_PX = 200.0  # in a print of displaced pieces, the pairs that agree lie far apart
+# A minutia that many prints resemble, as at a scar or a core, says little about whose it is.
+COMMON_AMONG = 20  # more than the impressions of one finger
+COMMON_DISCOUNT = 1.5
+SAMPLED_BLOCKS = 8
 _UNIT = 200
 
 SKETCH = np.dtype(
@@ -97,13 +101,10 @@ class Shortlist:
         slots = np.concatenate([slots for slots, _ in parts])
         kept = max(SURVIVORS, 2 * count, int(SURVIVOR_SHARE * len(slots)))
         if len(slots) > kept:
-            resemblance = np.concatenate([_resemblance(part, columns) for _, part in parts])
+            resemblance = _resemblance([part for _, part in parts], columns)
             slots = slots[np.argpartition(resemblance, -kept)[-kept:]]
         sketches = np.frombuffer(b"".join(map(self._bytes_at, slots.tolist())), SKETCH)
-        starts = range(0, len(slots), BLOCK // 2)
-        return slots, np.concatenate(
-            [_support(sketches[n : n + BLOCK // 2], columns, placed) for n in starts]
-        )
+        return slots, _support(sketches, columns, placed)
 
     def _parts(self, only_mirrorable: bool) -> Iterator[tuple[Array, Array]]:
         for start, block in zip(range(0, len(self), BLOCK), self._blocks, strict=False):
@@ -129,21 +130,45 @@ def _best_minutiae(template: Template, count: int) -> tuple[Array, Array]:
     return vectors, minutiae[chosen][["at_px", "frame_px"]].astype(_PLACED)
 
 
-def _resemblance(sketches: Array, columns: Array) -> Array:
+def _resemblance(blocks: list[Array], columns: Array) -> Array:
+    step = -(-len(blocks) // SAMPLED_BLOCKS)
+    sample = {n: _best_likeness(blocks[n], columns) for n in range(0, len(blocks), step)}
+    weights = np.exp(-SHARPNESS * _discounts(np.concatenate(list(sample.values()))))
+    bests = (sample[n] if n in sample else _best_likeness(b, columns) for n, b in enumerate(blocks))
+    return np.concatenate([np.exp(SHARPNESS * best) @ weights for best in bests])
+
+
+def _best_likeness(sketches: Array, columns: Array) -> Array:
+    """A row for each sketch, and in it how near it comes to each of the probe's minutiae."""
     # With the sketches' minutiae outermost, the maximum runs over long rows, and is fast.
     rows = sketches["vectors"].swapaxes(0, 1).astype(np.float32, order="C")
-    likeness = (rows.reshape(-1, SKETCH_DIMENSIONS) @ columns).reshape(SKETCH_MINUTIAE, -1).max(0)
-    result: Array = np.exp(SHARPNESS * likeness).reshape(len(sketches), -1).sum(1)
+    likeness = (rows.reshape(-1, SKETCH_DIMENSIONS) @ columns).reshape(SKETCH_MINUTIAE, -1)
+    result: Array = likeness.max(0).reshape(len(sketches), -1)
+    return result
+
+
+def _discounts(best: Array) -> Array:
+    if len(best) < 3 * COMMON_AMONG:
+        return np.zeros(best.shape[1], np.float32)
+    common = np.partition(best, -COMMON_AMONG, axis=0)[-COMMON_AMONG]
+    result: Array = COMMON_DISCOUNT * (common - common.mean())
     return result
 
 
 def _support(sketches: Array, columns: Array, placed: Array) -> Array:
+    chunks = [slice(n, n + BLOCK // 2) for n in range(0, len(sketches), BLOCK // 2)]
+    found = [_partners(sketches[chunk], columns) for chunk in chunks]
+    partners, best = (np.concatenate(each) for each in zip(*found, strict=True))
+    best -= _discounts(best)
+    ours, each = np.argsort(-best)[:, :PAIRS], np.arange(len(sketches))[:, None]
+    theirs = sketches["layout"][each, partners[each, ours]].astype(np.float32).view(_PLACED)[..., 0]
+    best = best[each, ours]
+    support = [consensus(placed[ours[c]], theirs[c], best[c], REACH_PX)[1] for c in chunks]
+    result: Array = np.linalg.norm(np.concatenate(support), axis=1)
+    return result
+
+
+def _partners(sketches: Array, columns: Array) -> tuple[Array, Array]:
     likeness = columns.T @ sketches["vectors"].astype(np.float32).swapaxes(1, 2)
     partners = likeness.argmax(2)
-    best = np.take_along_axis(likeness, partners[..., None], 2)[..., 0]
-    ours = np.argsort(-best)[:, :PAIRS]
-    each = np.arange(len(sketches))[:, None]
-    theirs = sketches["layout"][each, partners[each, ours]].astype(np.float32).view(_PLACED)[..., 0]
-    _, support = consensus(placed[ours], theirs, best[each, ours], REACH_PX)
-    result: Array = np.linalg.norm(support, axis=1)
-    return result
+    return partners, np.take_along_axis(likeness, partners[..., None], 2)[..., 0]

@@ -81,6 +81,7 @@ class Template:
         """The share of its minutiae that lie in such rows."""
         return float((self.crowding >= 2).sum()) / max(len(self.minutiae), 1)
 
+    @cached_property
     def without_crowds(self) -> "Template":
         apart = self.crowding == 0
         return replace(self, minutiae=self.minutiae[apart], descriptors=self.descriptors[apart])
