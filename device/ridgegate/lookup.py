@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Literal
 
@@ -29,6 +30,7 @@ Decision = Literal["match", "no_match", "inconclusive", "unusable"]
 LISTED = 5
 COMPARED = 6
 COMPARED_IN_VAIN = 48
+LARGE_GALLERY = 3000
 MAX_COMPARED = 96
 SCARRED = 0.2
 STRANGER_MATCH_RATE = 1e-3
@@ -100,13 +102,18 @@ def search(
 ) -> tuple[Candidate, ...]:
     """Goes on down the shortlist while it has found nobody, or too few subjects to list."""
     threshold = threshold_for(len(shortlist))
-    ranked = _likeliest(probe, shortlist)
+    # A probe that is tried both ways round costs twice as much, and few look-alikes precede
+    # its mate in a small gallery.
+    shallow = probe.maybe_mirrored and len(shortlist) < LARGE_GALLERY
+    depth = COMPARED_IN_VAIN // 2 if shallow else COMPARED_IN_VAIN
+    unscarred = depth // 4 if probe.scarring >= SCARRED else 0
+    ranked = _likeliest(probe, shortlist, depth, unscarred)
     scored: list[Candidate] = []
     while batch := list(islice(ranked, COMPARED)):
-        scored += _scored(probe, fetch(batch), matcher)
+        scored += _scored(probe, fetch(batch), matcher, briefly=bool(scored))
         found = any(candidate.score >= threshold for candidate in scored)
         subjects = {candidate.subject for candidate in scored}
-        if len(subjects) >= LISTED and (found or len(scored) >= COMPARED_IN_VAIN):
+        if len(subjects) >= LISTED and (found or len(scored) >= depth + unscarred):
             break
     return _by_subject(scored)
 
@@ -124,24 +131,26 @@ def fused(scores: Iterable[float]) -> float:
     return max(best, PAIR_OF_IMPRESSIONS_WEIGHT * (best + second))
 
 
-def _likeliest(probe: Template, shortlist: Shortlist) -> Iterator[int]:
-    """Scars resemble each other, so a scarred probe is ranked again without them, if need be."""
+def _likeliest(probe: Template, shortlist: Shortlist, depth: int, unscarred: int) -> Iterator[int]:
+    """After the first `depth`, so many more by a ranking that leaves out the probe's scars."""
     ranked = [entry.impression for entry in shortlist.best(probe, MAX_COMPARED)]
-    head, rest = ranked[: COMPARED_IN_VAIN // 2], ranked[COMPARED_IN_VAIN // 2 :]
+    head, rest = ranked[:depth], ranked[depth:]
     yield from head
-    if rest and probe.scarring >= SCARRED:
-        again = shortlist.best(probe.without_crowds, MAX_COMPARED)
-        rest = [entry.impression for entry in again if entry.impression not in head] or rest
-    yield from rest
+    again = shortlist.best(probe.without_crowds, MAX_COMPARED) if rest and unscarred else []
+    more = [entry.impression for entry in again if entry.impression not in head][:unscarred]
+    yield from dict.fromkeys(more + rest)
 
 
 def _searchable(probe: Analysis, force: bool) -> bool:
     return probe.found and (probe.accepted or force)
 
 
-def _scored(probe: Template, references: Iterable[Reference], matcher: Model) -> list[Candidate]:
+def _scored(
+    probe: Template, references: Iterable[Reference], matcher: Model, briefly: bool = False
+) -> list[Candidate]:
+    compare = partial(compared, probe, matcher=matcher, briefly=briefly)
     return [
-        Candidate(r.subject, compared(probe, r.template, matcher).score, r.impression, r.position)
+        Candidate(r.subject, compare(r.template).score, r.impression, r.position)
         for r in references
     ]
 

@@ -1,8 +1,9 @@
 """Comparing two templates: pair, warp, overlay, score."""
 
+import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, repeat
 
 import numpy as np
 
@@ -18,6 +19,7 @@ MAX_ALIGNMENTS = 8
 MINUTIAE_PER_ALIGNMENT = 100  # few minutiae mislead more often, so they get more tries
 RIVAL_SHARE = 0.2
 CONCLUSIVE_SCORE = 70.0
+PROMISING_SCORE = 15.0
 MIN_MINUTIAE = 2
 MIN_AREA_CELLS = 40
 
@@ -53,13 +55,16 @@ class Comparison:
         return dict(zip(MATCH_FEATURES, values.tolist(), strict=True))
 
 
-def compared(first: Template, second: Template, matcher: Model) -> Comparison:
+def compared(
+    first: Template, second: Template, matcher: Model, *, briefly: bool = False
+) -> Comparison:
+    """`briefly` gives up if the best supported alignment shows no promise: few mates need another."""
     best = Comparison(0.0)
     for attempt in attempts(first, second):
         score = score_of(attempt, matcher)
         if score > best.score or best.attempt is None:
             best = Comparison(score, attempt)
-        if score >= CONCLUSIVE_SCORE:
+        if score >= CONCLUSIVE_SCORE or (briefly and best.score < PROMISING_SCORE):
             break
     return best
 
@@ -80,14 +85,13 @@ def laid_over(smaller: Template, fixed: Template, swapped: bool = False) -> Iter
     either_way = smaller.maybe_mirrored or fixed.maybe_mirrored
     tries = -(-MINUTIAE_PER_ALIGNMENT * (1 + either_way) // (2 * len(smaller.minutiae)))
     tries = min(tries + either_way, MAX_ALIGNMENTS)
-    starts = []
+    ways = []
     for moved in (smaller, smaller.mirrored) if either_way else (smaller,):
         likeness = likeness_of(moved, fixed)
-        found = islice(seeds(moved, fixed, likeness), tries)
-        starts += [(seed, moved, likeness) for seed in found]
-    starts.sort(key=lambda start: -start[0].support)
-    for seed, moved, likeness in starts[:tries]:
-        if seed.support < RIVAL_SHARE * starts[0][0].support:
+        ways.append(zip(seeds(moved, fixed, likeness), repeat(moved), repeat(likeness)))
+    starts, most = heapq.merge(*ways, key=lambda start: -start[0].support), 0.0
+    for seed, moved, likeness in islice(starts, tries):
+        if seed.support < RIVAL_SHARE * (most := max(most, seed.support)):
             break
         alignment = aligned(moved.minutiae, fixed.minutiae, likeness, seed.pairs)
         overlay = overlaid(moved, fixed, alignment.warp)
