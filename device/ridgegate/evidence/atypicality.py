@@ -55,7 +55,9 @@ class EnrolledMark:
         if len(non_mates) < MIN_COHORT_SIZE // 2:
             raise UsageError(f"{self.cohort.name}: most of the cohort is of the print's own finger")
         entry = self.contest.entry(reference)
-        return Atypicality(standing_of(entry, non_mates, self.contest.weights), entry, self.cohort)
+        weights, synthetic = self.contest.weights, self.cohort.synthetic
+        standing = standing_of(entry, non_mates, weights, synthetic=synthetic)
+        return Atypicality(standing, entry, self.cohort)
 
     def _same_finger(
         self, member: Member, entry: Entry, reference: Template, subject: str | None

@@ -99,7 +99,7 @@ def _outcome(
         ours.score > max(entry.score for entry in cohort),
         rewards.rank == 1,
         [stand(entry, cohort).p for entry in further],
-        [stand(entry, made_up).p for entry in others if made_up],
+        [stand(entry, made_up, synthetic=True).p for entry in others if made_up],
         chance_among(stand(others[top], others[:top] + others[top + 1 :]).p, len(others)),
         tail_of(mated.non_mates)[1],
     )

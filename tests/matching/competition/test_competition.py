@@ -64,6 +64,8 @@ def test_a_mark_without_minutiae_still_finds_its_mate_in_another_impression(demo
         for name in ("second", "stranger")
     )
     assert mate.rank == 1 and mate.reward > max(0.75, stranger.reward)
+    entry = contest.entry(demo_prints["second"].template)
+    assert standing_of(entry, cohort, contest.weights, synthetic=True).p > mate.p
 
 
 def test_no_warp_folds_however_wild_its_targets():

@@ -12,7 +12,7 @@ import numpy as np
 from ridgegate.arrays import Array
 
 TAIL_SHARE = 0.2
-# The gamma over marks, set from training marks; `ridgegate-export study atypicality` fits one
+# The gamma over marks: wider than training marks ask for, as `study atypicality` shows
 PRIOR_EXCESSES = 6.0
 PRIOR_MEAN_EXCESS = 1.0
 MIN_P = 1e-9

@@ -14,6 +14,8 @@ from ridgegate.matching.competition.rewards import rewards_of
 COMPETITORS = 50  # the cohort's first; the rest only show what chance can do against them
 SCORE_WEIGHT = math.log(10) / 10  # a score then counts in natural logarithms of its rarity
 REWARD_WEIGHT = 0.6
+# Real strangers outdo synthetic ones. On training marks this makes p twice as large as it need be.
+SYNTHETIC_HANDICAP = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +38,9 @@ class Standing:
         return self.p < 1 / (1 + len(self.non_mates))
 
 
-def standing_of(candidate: Entry, non_mates: Sequence[Entry], weights: Array) -> Standing:
+def standing_of(
+    candidate: Entry, non_mates: Sequence[Entry], weights: Array, *, synthetic: bool = False
+) -> Standing:
     entries = [candidate, *non_mates]
     misses = np.stack([entry.misses.ravel() for entry in entries])
     rewards = rewards_of(misses, slice(1, 1 + COMPETITORS))
@@ -46,7 +50,7 @@ def standing_of(candidate: Entry, non_mates: Sequence[Entry], weights: Array) ->
     evidence = SCORE_WEIGHT * scores + REWARD_WEIGHT * standardised(stretched)
     return Standing(
         float(standardised(evidence)[0]),
-        chance_of(float(evidence[0]), evidence[1:]),
+        chance_of(float(evidence[0]) - SYNTHETIC_HANDICAP * synthetic, evidence[1:]),
         float(totals[0]),
         float(evidence[0]),
         evidence[1:],
