@@ -21,11 +21,12 @@ def printed(file, dpi):
 
 
 @needs_poppler
-def test_the_target_as_an_outside_renderer_prints_it_measures_true(ridgegate):
+@pytest.mark.parametrize(("dpi", "part"), [(400, np.s_[600:2000, 500:2700]), (600, np.s_[:])])
+def test_the_target_as_an_outside_renderer_prints_it_measures_true(ridgegate, dpi, part):
     assert ridgegate("calibrate --target target.pdf").status == 0
-    Image.fromarray(printed("target.pdf", 400)[600:2000, 500:2700]).save("frame.png")
+    Image.fromarray(printed("target.pdf", dpi)[part]).save("frame.png")
     (result,) = ridgegate("calibrate --data d --source frame.png --json").records
-    assert result["ppi"] == pytest.approx(400, rel=0.002)
+    assert result["ppi"] == pytest.approx(dpi, rel=0.002)
     assert Path("d/calibration.json").exists()
 
 

@@ -89,7 +89,9 @@ def find_scale_card(grey: Array) -> ScaleCard | None:
 def measure_target(grey: Array, printed_scale: float = 1.0) -> tuple[Plane, float]:
     """The target's plane, and the fit's error in mm. Any part of the target will do."""
     small, shrink = shrunk(grey, 4 * CARD_SEARCH_PIXELS)
-    corners, ids, _, _ = cv2.aruco.CharucoDetector(TARGET).detectBoard(small)
+    quads, numbers = _markers_of_target(small)
+    detector = cv2.aruco.CharucoDetector(TARGET)
+    corners, ids, _, _ = detector.detectBoard(small, markerCorners=quads, markerIds=numbers)
     if ids is None or len(ids) < MIN_TARGET_CORNERS or TARGET.checkCharucoCornersCollinear(ids):
         raise ImageError("the calibration target is not in view, or is too blurred or too dark")
     at_mm = np.asarray(TARGET.getChessboardCorners()).reshape(-1, 3)[ids.ravel().astype(int), :2]
@@ -107,6 +109,19 @@ def shrunk(grey: Array, max_pixels: float) -> tuple[Array, int]:
     while grey.size > max_pixels:
         grey, divisor = halved(grey), 2 * divisor
     return grey, divisor
+
+
+def _markers_of_target(grey: Array) -> tuple[list[Array], Array]:
+    """Only those in their places: the same page's scale cards can be misread as more of them."""
+    quads, ids, _ = cv2.aruco.ArucoDetector(TARGET.getDictionary()).detectMarkers(grey)
+    places_mm = np.array(TARGET.getObjPoints()).mean(axis=1)[:, :2]
+    numbers = np.empty(0, np.int32) if ids is None else np.ravel(ids)
+    kept = np.flatnonzero(numbers < len(places_mm))
+    if len(kept) >= 4:
+        seen_px = np.reshape(quads, (-1, 4, 2))[kept].mean(axis=1)
+        _, in_place = cv2.findHomography(seen_px, places_mm[numbers[kept]], cv2.RANSAC, SQUARE_MM)
+        kept = kept[np.ravel(in_place) > 0]
+    return [quads[n] for n in kept.tolist()], numbers[kept, None]
 
 
 def _refined(grey: Array, corners_px: Array, reach_px: float) -> Array:
