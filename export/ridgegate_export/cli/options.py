@@ -63,6 +63,11 @@ def prepare(out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
 
 
+def check_no_model(out: Path, role: str, overwrite: bool) -> None:
+    if not overwrite and (out / f"{role}.onnx").exists():
+        raise UsageError(f"{out} holds an earlier {role} model; --overwrite replaces it")
+
+
 def finish(message: object, failed: Collection[Path]) -> None:
     print(message)
     raise typer.Exit(1 if failed else 0)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ridgegate.cli.options import KindOption, Ppi
+from ridgegate.cli.options import KindOption, Overwrite, Ppi
 from ridgegate.errors import UsageError
 from ridgegate.kinds import RESOLUTION_METHODS
 from ridgegate_export.cli.options import (
@@ -14,6 +14,7 @@ from ridgegate_export.cli.options import (
     Out,
     RoleOption,
     among,
+    check_no_model,
     file_option,
     finish,
     folder_option,
@@ -63,6 +64,7 @@ def ev(
     resolution: Annotated[
         list[str] | None, Option(metavar="METHOD", help="Try only: auto, none, global or rlaps.")
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Train the gate on an agency's own decisions. Each 'try only' option may be repeated."""
     from ridgegate_export.ev.candidates import CLASSIFIERS, FEATURE_SETS
@@ -70,6 +72,7 @@ def ev(
     from ridgegate_export.samples.labels import read_labels
     from ridgegate_export.samples.measuring import Reader
 
+    check_no_model(out, "ev", overwrite)
     choices = Choices(
         among(resolution, RESOLUTION_METHODS, "--resolution"),
         among(features, FEATURE_SETS, "--features"),
@@ -105,12 +108,14 @@ def onnx(
         float | None, Option(metavar="EV", min=0, max=1, help="Where the gate accepts.")
     ] = None,
     false_accepts: FalseAccepts = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Convert your own scikit-learn classifier for the device."""
     from ridgegate_export.ev.conversion import Conversion, convert
 
     if sum((threshold is not None, false_accepts is not None, role == "matcher")) > 1:
         raise UsageError("give --threshold or --false-accepts, and those only with --role ev")
+    check_no_model(out, role, overwrite)
     names = inputs.replace(",", " ").split()
     summary = convert(model, Conversion(role, table, names, threshold, false_accepts), out)
     print(f"{summary}\nUse it with --models {out}")

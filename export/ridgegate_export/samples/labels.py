@@ -38,6 +38,7 @@ _DECISIONS = (
 )
 _ABSTENTIONS = ("", "n a", "na", "null", "nan")
 _DECISION_HEADING = r"(decision|label|value|verdict|assessment|ev|evidential value)s?( ?\d+| \w)?"
+_ROWS_NAMED = 30
 _EXAMINER = "(examiner|expert|assessor)"
 
 log = logging.getLogger(__name__)
@@ -62,11 +63,17 @@ def read_labels(sheet_path: Path, images: Path) -> list[Label]:
     deciding, examiner = _decision_columns(sheet)
     index = PictureIndex(images)
     rows_of = defaultdict(list)
+    unfound = []
     for row in sheet.rows:
         try:
             rows_of[index.find(row.cells[file])].append(row)
         except UsageError as error:
-            raise sheet.error(row, str(error)) from error
+            unfound.append((row, str(error)))
+    if unfound:
+        (row, cause), *others = unfound
+        numbers = ", ".join(str(other.number) for other, _ in others[:_ROWS_NAMED])
+        more = "..." if len(others) > _ROWS_NAMED else ""
+        raise sheet.error(row, f"{cause}; likewise row {numbers}{more}" if others else cause)
     labels = [
         Label(
             path,

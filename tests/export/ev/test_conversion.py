@@ -67,7 +67,9 @@ def test_a_matcher_is_calibrated_to_the_false_match_rate(export):
     scores = calibrated(odds, model.thresholds["log_odds"], model.thresholds["scores"])
     assert np.mean(scores >= 20) == pytest.approx(0.01, rel=0.35)
     table[:1500].to_csv("t.csv", index=False)
-    assert "needs 1000 rows" in export("onnx own.joblib --role matcher --table t.csv --out m").err
+    again = "onnx own.joblib --role matcher --table t.csv --out m"
+    assert "m holds an earlier matcher model" in export(again).err
+    assert "needs 1000 rows" in export(f"{again} --overwrite").err
 
 
 @pytest.mark.parametrize(

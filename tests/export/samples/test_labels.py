@@ -70,6 +70,7 @@ def test_a_folder_tells_pictures_of_one_name_apart(read):
     [
         ("Title\n\n" + CLEAN.replace("NV,NV", "NV,maybe"), "row 5: 'maybe' under 'examiner 2'"),
         (CLEAN.replace("b.png", "c.png"), "row 3: no picture 'c.png'"),
+        (CLEAN.replace(".png", "2.png"), "row 2: no picture 'a2.png'.*; likewise row 3$"),
         (CLEAN.replace("b.png", "twin.png"), "row 3: 'twin.png' may be"),
         (CLEAN.replace("Ben", ""), "row 4: 'person' is empty"),
         (CLEAN.replace("Ben", "Ben,Jones"), "row 4: 7 cells under 6 headings"),
