@@ -14,8 +14,6 @@ from ridgegate_export.quality_aware.networks import as_log_odds, balanced, best_
 from ridgegate_export.quality_aware.targets import Comparisons, confidences, d_primes
 from ridgegate_export.samples.measuring import feature_matrix
 from ridgegate_export.training.calibration import calibration
-from ridgegate_export.training.corpus import Sample
-from ridgegate_export.training.trials import Trial
 
 VALIDATING_SHARE = 0.3
 _EXAMPLES = 2000  # for the parity check
@@ -23,17 +21,6 @@ _SOURCE = (
     " A scikit-learn MLP after Zuo et al., model-labelled by the matcher's scores among NIST"
     " MINEX III prints, simulated captures of them and synthetic prints."
 )
-
-
-def train_mappings(
-    samples: Sequence[Sample], trials: Sequence[Trial], scores: Array, out: Path
-) -> None:
-    probe, reference, mated, weight = (
-        np.array([getattr(trial, name) for trial in trials])
-        for name in ("probe", "reference", "mated", "weight")
-    )
-    comparisons = Comparisons(probe, reference, mated, scores, weight)
-    write_mappings([s.features for s in samples], [s.person for s in samples], comparisons, out)
 
 
 def write_mappings(

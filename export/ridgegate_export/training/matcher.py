@@ -18,6 +18,7 @@ from ridgegate.matching.comparison import calibrated, log_odds
 from ridgegate.matching.features import MATCH_FEATURES
 from ridgegate.models import Model
 from ridgegate_export.packaging import write_classifier
+from ridgegate_export.quality_aware.targets import Comparisons
 from ridgegate_export.training.calibration import calibration
 from ridgegate_export.training.corpus import Sample
 from ridgegate_export.training.trials import Trial
@@ -81,9 +82,14 @@ def fitted(values: Array, mated: Array, weights: Array) -> Any:
     return estimator
 
 
-def scores_of(trials: Sequence[Trial], matcher: Model) -> Array:
+def scored(trials: Sequence[Trial], matcher: Model) -> Comparisons:
     odds = _best_odds(trials, matcher.run(_rows(trials))[-1][:, -1])
-    return calibrated(odds, matcher.thresholds["log_odds"], matcher.thresholds["scores"])
+    scores = calibrated(odds, matcher.thresholds["log_odds"], matcher.thresholds["scores"])
+    probe, reference, mated, weight = (
+        np.array([getattr(trial, name) for trial in trials])
+        for name in ("probe", "reference", "mated", "weight")
+    )
+    return Comparisons(probe, reference, mated, scores, weight)
 
 
 def is_held_out(sample: Sample) -> bool:

@@ -13,14 +13,14 @@ from ridgegate.models import Model
 from ridgegate.quality.features import QUALITY_FEATURES
 from ridgegate.ridges.description import PATCH_CELLS, patches
 from ridgegate_export.packaging import check_parity, unwritten, update_manifest, write_model
-from ridgegate_export.quality_aware.training import train_mappings
+from ridgegate_export.quality_aware.training import write_mappings
 from ridgegate_export.synthetic.skin import grow_finger
 from ridgegate_export.training import conversion, crops
 from ridgegate_export.training.corpus import Sample, gather
 from ridgegate_export.training.correspondence import on_one_skin
 from ridgegate_export.training.descriptor import train_descriptor
 from ridgegate_export.training.evidential_value import write_ev
-from ridgegate_export.training.matcher import scores_of, write_matcher
+from ridgegate_export.training.matcher import scored, write_matcher
 from ridgegate_export.training.parallel import mapped, remembered
 from ridgegate_export.training.ridges import train_ridge_network
 from ridgegate_export.training.scans import Scan, read_scans
@@ -51,9 +51,9 @@ def train_all(data: Path, out: Path, work: Path, effort: Effort = Effort()) -> N
     descriptor = _descriptor_model(samples, network, effort, out)
     samples = _described(on_one_skin(samples, descriptor), descriptor)
     trials = remembered(work / "trials.pickle", lambda: run_trials(samples))
-    scores = scores_of(trials, write_matcher(samples, trials, out))
-    write_ev(samples, trials, scores, out)
-    train_mappings(samples, trials, scores, out)
+    comparisons = scored(trials, write_matcher(samples, trials, out))
+    write_ev(samples, comparisons, out)
+    write_mappings([s.features for s in samples], [s.person for s in samples], comparisons, out)
     update_manifest(out, "features", {"ev": QUALITY_FEATURES, "matcher": MATCH_FEATURES})
     log.info("the models are in %s", out)
 
