@@ -43,7 +43,8 @@ def readers_folder(demo_files, demo_prints, tmp_path, monkeypatch):
         Path(name).parent.mkdir(exist_ok=True)
         shutil.copy(demo_files["first"], name)
     shutil.copy(demo_files["second"], "mark.png")
-    Image.open(demo_files["second"]).save("mark.jpg", quality=95, dpi=(500, 500))
+    for name in "mark.jpg", "finger.jpg":
+        Image.open(demo_files["second"]).save(name, quality=95, dpi=(500, 500))
     with ridgegate.Gallery("unit") as gallery:
         for number in range(1, 13):
             label = Label(case="C-7" if number == 12 else None)

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from ridgegate import analyze
 from ridgegate.lookup import (
     Candidate,
     Reference,
@@ -14,6 +15,7 @@ from ridgegate.lookup import (
     sketch,
     threshold_for,
 )
+from ridgegate.matching.comparison import compared
 from ridgegate.matching.shortlist import Ranked
 
 
@@ -71,3 +73,9 @@ def test_a_scarred_probe_is_ranked_again_without_its_scars(demo_prints):
 
     best, *_ = search(scarred, Swamped(), fetch, demo_prints["first"].models["matcher"])
     assert best.subject == "0" and best.score >= 40
+
+
+def test_a_brief_comparison_gives_a_promising_pair_its_full_score(demo_prints):
+    mark = analyze(demo_prints["second"].picture.grey[100:260, 80:240], 500, "mark")
+    pair = mark.template, demo_prints["first"].template, mark.models["matcher"]
+    assert compared(*pair, briefly=True).score == compared(*pair).score >= 30

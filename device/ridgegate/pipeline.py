@@ -13,7 +13,7 @@ from ridgegate.imaging.resolution import STANDARD_PPI, stated_resolution
 from ridgegate.kinds import KINDS, MIRRORABLE_KINDS, Kind, PpiSource, ResolutionMethod
 from ridgegate.matching.comparison import Comparison, comparable, compared
 from ridgegate.models import Models, load_models
-from ridgegate.quality.advice import ADVICE, OF_THE_CAMERA, SOUND_EV, Cause, Refusal, causes_of
+from ridgegate.quality.advice import ADVICE, OF_THE_CAMERA, SOUND_EV, Cause, Symptoms, causes_of
 from ridgegate.quality.eva import eva_features
 from ridgegate.quality.features import Features, ridge_features
 from ridgegate.ridges.description import described, framed_minutiae
@@ -65,7 +65,8 @@ def analyze(
     """Finds the print in a picture, and scores its evidential value. Raises `ImageError`."""
     if kind not in KINDS:
         raise UsageError(f"kind must be one of {', '.join(KINDS)}, not {kind!r}")
-    models = models or load_models()
+    if not isinstance(models := models or load_models(), Models):
+        raise UsageError(f"models must be the result of load_models(), not {type(models).__name__}")
     picture = read_picture(source)
     stated = stated_resolution(resolution, ppi, calibration_ppi, picture.tagged_ppi)
     sighting = sighted(picture.grey, stated, kind, models["ridges"])
@@ -73,7 +74,9 @@ def analyze(
     minutiae = framed_minutiae(view.maps, view.period_px)[: None if sighting.found else 0]
     cells = encoded(view.maps)
     descriptors = described(cells, minutiae, models["descriptor"])
-    template = Template(cells, minutiae, descriptors, sighting.to_scale, kind in MIRRORABLE_KINDS)
+    # A scan states its resolution. What does not may be a photo of the finger, its mirror image.
+    maybe_mirrored = kind in MIRRORABLE_KINDS or sighting.resolution.source == "rlaps"
+    template = Template(cells, minutiae, descriptors, sighting.to_scale, maybe_mirrored)
     found = comparable(template)
     features = Features(ridge_features(view, minutiae), partial(_eva, view.crop.grey, cells))
     ev = min(max(models["ev"].predict(features), 0.0), 1.0) if found and sighting.resolved else 0.0
@@ -102,9 +105,15 @@ def analyze(
 
 def compare(first: Analysis, second: Analysis) -> Comparison:
     """The score is -10 log10 of the false match rate; 0 if either has no usable ridges."""
-    if first.models.template_version != second.models.template_version:
+    if analysed(first).models.template_version != analysed(second).models.template_version:
         raise UsageError("the two prints were analyzed with different models")
     return compared(first.template, second.template, first.models["matcher"])
+
+
+def analysed(given: object) -> Analysis:
+    if not isinstance(given, Analysis):
+        raise UsageError(f"expected the result of analyze(), not {type(given).__name__}")
+    return given
 
 
 def _eva(grey: Array, cells: Array) -> Mapping[str, float]:
@@ -117,7 +126,7 @@ def _causes(picture: Picture, sighting: Sighting, found: bool) -> list[Cause]:
     expected_px = ppi and NOMINAL_PERIOD_PX * ppi / STANDARD_PPI
     period_px = view.period_px / view.crop.factor if found else expected_px
     ridges = view.maps.quality[view.maps.quality > 0]
-    return causes_of(Refusal(picture.grey, period_px, found, ridges, view.clear_area))
+    return causes_of(Symptoms(picture.grey, period_px, found, ridges, view.clear_area))
 
 
 def _in_picture(minutiae: Array, sighting: Sighting) -> tuple[Minutia, ...]:

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from ridgegate import analyze, compare
+from ridgegate.errors import UsageError
 from ridgegate.matching.pairing import Pairs
 from ridgegate.matching.warp import aligned
 from ridgegate.ridges.template import MINUTIA
@@ -69,3 +70,16 @@ def test_the_warp_grows_from_three_pairs_over_stretched_skin():
     assert len(result.pairs.probe) >= 57
     line = np.arange(50, 250, 20, dtype=np.float32)
     assert np.abs(result.warp.on_grid(line, line) - moved(line + 1j * line[:, None])).max() < 2
+
+
+def test_a_photo_of_a_finger_is_found_though_nobody_says_that_it_is_one(demo_prints):
+    photo = analyze(255 - demo_prints["second"].picture.grey[:, ::-1])
+    comparison = compare(photo, demo_prints["first"])
+    assert comparison.mirrored and comparison.score >= 40
+
+
+def test_file_names_are_refused_where_analyses_or_models_belong(demo_files):
+    with pytest.raises(UsageError, match="result of analyze"):
+        compare(demo_files["first"], demo_files["second"])
+    with pytest.raises(UsageError, match="result of load_models"):
+        analyze(demo_files["first"], models="folder")

@@ -58,7 +58,7 @@ class Comparison:
 def compared(
     first: Template, second: Template, matcher: Model, *, briefly: bool = False
 ) -> Comparison:
-    """`briefly` gives up if the best supported alignment shows no promise: few mates need another."""
+    """`briefly` gives up if the first alignment shows no promise: few mates need another."""
     best = Comparison(0.0)
     for attempt in attempts(first, second):
         score = score_of(attempt, matcher)

@@ -47,7 +47,7 @@ NOISE_GAIN = 0.014  # of white noise's power, what is left in a gradient blurred
 
 
 @dataclass(frozen=True, eq=False)
-class Refusal:
+class Symptoms:
     """What is known of a poor picture."""
 
     grey: Array
@@ -57,40 +57,40 @@ class Refusal:
     ridge_area: float  # in square ridge periods
 
 
-def causes_of(refusal: Refusal) -> list[Cause]:
+def causes_of(symptoms: Symptoms) -> list[Cause]:
     """The light first, and then the one likeliest fault of the print itself."""
-    grey = _surveyed(refusal)
+    grey = _surveyed(symptoms)
     light: list[Cause] = []
     if np.percentile(grey, 99) < DARK_GREY:
         light.append("too_dark")
     if _glare_share(grey) > GLARE_SHARE:
         light.append("glare")
-    return light or [_fault_of_print(refusal, grey.astype(np.float32))]
+    return light or [_fault_of_print(symptoms, grey.astype(np.float32))]
 
 
-def _fault_of_print(refusal: Refusal, image: Array) -> Cause:
-    if refusal.period_px and refusal.period_px < MIN_PERIOD_PX:
+def _fault_of_print(symptoms: Symptoms, image: Array) -> Cause:
+    if symptoms.period_px and symptoms.period_px < MIN_PERIOD_PX:
         return "too_far"
     outline = blurred(image, 6)
     if min(image.shape) < 32 or np.ptp(outline) < 2 * MIN_SCENE_CONTRAST:
-        return "unclear" if refusal.found else "no_print"
+        return "unclear" if symptoms.found else "no_print"
     sharpness = _sharpness_by_direction(image)
-    small = SMALL_AREA[0] < refusal.ridge_area < SMALL_AREA[1]
+    small = SMALL_AREA[0] < symptoms.ridge_area < SMALL_AREA[1]
     if sharpness.min() < SHARP:
         one_way = sharpness.max() > max(SHARP, ONE_WAY_BLUR * sharpness.min())
         return "moved" if one_way else "out_of_focus"
     if _flooding(image, outline) > FLOODED:
         return "pressed_too_hard"
-    if small and np.quantile(refusal.ridges, 0.75) > CLEAN_RIDGES:
+    if small and np.quantile(symptoms.ridges, 0.75) > CLEAN_RIDGES:
         return "too_little_area"
-    return "unclear" if refusal.found else "no_print"
+    return "unclear" if symptoms.found else "no_print"
 
 
-def _surveyed(refusal: Refusal) -> Array:
+def _surveyed(symptoms: Symptoms) -> Array:
     """The middle of the picture, at about 500 ppi."""
-    grey = refusal.grey
+    grey = symptoms.grey
     whole = SURVEY_PX / max(grey.shape)
-    factor = min(1, NOMINAL_PERIOD_PX / refusal.period_px if refusal.period_px else whole)
+    factor = min(1, NOMINAL_PERIOD_PX / symptoms.period_px if symptoms.period_px else whole)
     side = round(SURVEY_PX / factor)
     top, left = (max(0, (n - side) // 2) for n in grey.shape)
     return rescaled(grey[top : top + side, left : left + side], factor)
