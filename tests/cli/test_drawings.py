@@ -37,3 +37,8 @@ def test_each_print_of_a_file_gets_its_own_drawing(ridgegate, demo_prints):
     result = ridgegate("score card.an2 --picture card.png --json")
     assert [record["picture"] for record in result.records] == ["card-1.png", "card-2.png"]
     assert Path("card-1.png").read_bytes() != Path("card-2.png").read_bytes()
+
+
+def test_drawings_are_not_put_among_the_prints(ridgegate):
+    assert ridgegate("score prints --picture prints/drawn").status == 2
+    assert not Path("prints/drawn").exists()

@@ -119,7 +119,7 @@ def test_a_blind_report_holds_no_candidate(ridgegate, unit):
     ("options", "cause"),
     [
         ("out.html --capture 9", "no capture 9"),
-        ("out.html --case D", "case D has no captures"),
+        ("out.html --case D", "case D has no marks"),
         ("absent/out.html --case C", "No such file"),
     ],
 )

@@ -13,6 +13,7 @@ from ridgegate import Gallery
 from ridgegate.cards import Card, parsed_card
 from ridgegate.configuration import CameraSettings, PinSettings, UsbSettings
 from ridgegate.errors import UsageError
+from ridgegate.evidence.exports import captures_named, captures_of_case
 from ridgegate.hardware import pins
 from ridgegate.imaging.printouts import qr_code
 from ridgegate.imaging.reading import read_picture
@@ -133,6 +134,39 @@ def test_an_elimination_print_is_found_within_its_case_only(gallery):
         ("no_match", None),
     ]
     assert "elimination print" in words(last(unit, "MATCH"))
+
+
+def folder_of(tmp_path, *pictures):
+    (folder := tmp_path / "photos").mkdir()
+    for number, picture in enumerate(pictures):
+        cv2.imwrite(str(folder / f"{number}.png"), picture)
+    return folder
+
+
+def test_an_elimination_print_is_not_one_of_the_marks(gallery, tmp_path):
+    scenes = card(case="1", exhibit="door"), card(eliminate="Tenant"), FIRST, SECOND
+    ran("field", gallery.folder, folder_of(tmp_path, *(picture for picture, _ in scenes)))
+    finger, mark = gallery.captures.all("1")
+    assert (finger.elimination, finger.number, finger.label.exhibit) == (True, None, None)
+    assert (mark.number, mark.retake_of, mark.subject) == (1, None, "Tenant (1)")
+    assert captures_of_case(gallery, "1") == captures_named(gallery, "1") == [mark]
+
+
+def test_the_file_after_a_poor_one_is_not_its_retake(gallery, tmp_path):
+    blurred = cv2.GaussianBlur(FIRST[0], (0, 0), 8)
+    ran("field", gallery.folder, folder_of(tmp_path, blurred, STRANGER[0]))
+    assert [(c.accepted, c.number) for c in gallery.captures.all()] == [(False, 1), (True, 2)]
+
+
+@pytest.mark.parametrize("mode", ["field", "headless"])
+def test_a_gallery_that_has_gone_is_not_an_empty_one(tmp_path, demo_prints, mode):
+    with Gallery(tmp_path / "data") as gallery:
+        gallery.enroll("A-17", demo_prints["first"])
+    (gallery.folder / "gallery.db").unlink()
+    unit = ran(mode, gallery.folder, [SECOND])
+    assert [outcome.decision for outcome in unit.outcomes] == [None]
+    assert "lookup off" in words(last(unit, "GOOD"))
+    assert "the gallery has gone" in str(list(unit.log.events.records()))
 
 
 def test_without_the_key_captures_are_sealed_and_taken_in_when_it_is_back(

@@ -8,7 +8,7 @@ from ridgegate.errors import EnrolmentError
 from ridgegate.store.bundles import back_up, export_gallery
 from ridgegate.store.merging import merge, restore
 
-IDS = ["a", "A", "é", "0", "a b", "'--", "足"]
+IDS = ["a", "É", "é", "0", "a b", "'--", "足"]
 
 
 def holdings(gallery):

@@ -34,13 +34,13 @@ def list_captures(data: Data, case: Case = None, key: Key = None, as_json: Json 
             columns = [
                 f"#{c.number}" if c.number else None,
                 c.reference,
-                c.captured_at[:19],
+                f"{c.captured_at[:19]}Z",
                 *(c.label.case, c.label.exhibit, c.label.officer),
                 measures_text(c.ev, c.ppi, c.ppi_source),
                 f"match {c.subject}" if c.subject else c.decision,
             ]
-            text = "  ".join(column or "-" for column in columns)
-            output.result(asdict(c), f"{text}  retake" if c.retake_of else text)
+            columns += ["retake"] * bool(c.retake_of) + ["elimination print"] * c.elimination
+            output.result(asdict(c), "  ".join(column or "-" for column in columns))
 
 
 @app.command()

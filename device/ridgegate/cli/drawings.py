@@ -27,6 +27,8 @@ class Drawings:
             raise UsageError(f"{target}: --picture is a folder, or a name ending in .png")
         if self._single and (len(sources) > 1 or sources[0].is_dir()):
             raise UsageError("for several pictures, --picture must be a folder")
+        if any(s.is_dir() and target.resolve().is_relative_to(s.resolve()) for s in sources):
+            raise UsageError(f"{target}: drawings among the prints would later be read as prints")
         if self._single and target.resolve() == sources[0].resolve():
             raise UsageError("--picture would overwrite the picture itself")
 

@@ -41,7 +41,7 @@ BATCH = 8  # prints to a commit; each is held in memory until then
 
 app = typer.Typer(no_args_is_help=True, help="List, correct, erase, back up and merge subjects.")
 
-Force = Annotated[bool, Option("--force", help="Skip the gate and the duplicate check.")]
+Force = Annotated[bool, Option("--force", help="Skip the gate, and the checks of whose it is.")]
 Yes = Annotated[bool, Option("--yes", help="Do not ask, even at a terminal.")]
 PositionOption = Annotated[
     Position | None, Option(metavar="NAME", help=f"One of {', '.join(POSITIONS)}.")
@@ -94,7 +94,7 @@ def import_folder(
             help="Searched for in each path below FOLDER. Its group (?P<subject>...) is the ID, "
             "and (?P<position>...) the position. Files that do not fit are skipped.",
         ),
-    ] = r"^(?P<subject>[^/]+?)(/|\.[^./]+$)",
+    ] = r"^(?P<subject>[^/]+?)(/[^/]+|\.[^./]+)$",
     case: Elimination = None,
     force: Force = False,
     ppi: Ppi = None,
@@ -112,11 +112,13 @@ def import_folder(
         for file, analysis in reader.analyses(named):
             subject, position = named[file]
             try:
+                if subject not in gallery and (day := gallery.erased_at(subject)):
+                    raise EnrolmentError(f"{subject} was erased on {day}: only `enroll` adds them")
                 yield (
                     file,
                     Enrolment(subject, analysis, position or analysis.picture.position, case),
                 )
-            except UsageError as error:
+            except (EnrolmentError, UsageError) as error:
                 output.failure(file, error, analysis.picture.record)
 
     with Output(as_json) as output:
@@ -139,7 +141,25 @@ def list_impressions(
             measures = measures_text(i.ev, i.ppi, i.ppi_source)
             columns = i.subject, i.kind, i.position or "-", i.enrolled_at[:10], measures
             notes = [f"case {i.case}"] * bool(i.case) + ["held apart"] * i.held
-            output.result(asdict(i), "  ".join([*columns, *notes]))
+            output.result(asdict(i), "  ".join([*columns, f"impression {i.impression}", *notes]))
+
+
+@app.command()
+def discard(
+    impression: Annotated[int, Argument(min=1, max=2**63 - 1, help="As `gallery list` shows it.")],
+    data: Data,
+    subject: Subject,
+    yes: Yes = False,
+    key: Key = None,
+) -> None:
+    """Destroy one impression of a subject, for good."""
+    with opened_gallery(data, key) as gallery:
+        if impression not in (own.impression for own in gallery.impressions(subject)):
+            raise UsageError(f"{subject} has no impression {impression}")
+        what = printable(f"impression {impression} of {subject}")
+        confirm(f"Discard {what}?", yes)
+        gallery.discard(impression)
+    print(f"discarded {what}")
 
 
 @app.command()
@@ -269,9 +289,9 @@ def _named_by(pattern: str, folder: Path, files: list[Path]) -> dict[Path, tuple
         if (found := naming.search(file.relative_to(folder).as_posix()))
     }
     if files and not named:
-        raise UsageError(f"--pattern fits no picture in {folder}")
-    if skipped := len(files) - len(named):
-        complain(f"--pattern leaves out {counted(skipped, 'file')}")
+        raise UsageError(f"--pattern fits no picture in {folder}, such as {files[0]}")
+    if skipped := [file for file in files if file not in named]:
+        complain(f"--pattern leaves out {counted(len(skipped), 'file')}, such as {skipped[0]}")
     return named
 
 

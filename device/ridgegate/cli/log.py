@@ -160,7 +160,10 @@ def _records(journal: Journal, follow: bool) -> Iterator[Record]:
 def _resolved(record: Record, gallery: Gallery | None) -> Record:
     reference = record["capture_ref"]
     capture = gallery.captures.find(reference) if gallery and reference else None
-    return record | {"file": capture and capture.name, "subject": capture and capture.subject}
+    subject = capture.subject if capture else None
+    if gallery and not reference and record["subject_ref"]:  # a kiosk keeps no captures
+        subject = gallery.subject_of(record["subject_ref"])
+    return record | {"file": capture and capture.name, "subject": subject}
 
 
 def _write_csv(records: Iterable[Record]) -> None:

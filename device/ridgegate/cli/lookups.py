@@ -19,6 +19,7 @@ from ridgegate.cli.options import (
 )
 from ridgegate.cli.output import Output
 from ridgegate.errors import UsageError
+from ridgegate.kinds import Kind
 
 Force = Annotated[bool, Option("--force", help="Search though the gate said no.")]
 
@@ -47,6 +48,9 @@ def identify(
             if case is not None and case_name(case) not in gallery.captures.cases():
                 raise UsageError(f"there is no case {case}")
             rebuild_with_progress(gallery)
+            other: Kind = "print" if kind == "ballprint" else "ballprint"
+            if not gallery.searched(kind, case) and gallery.searched(other, case):
+                raise UsageError(f"this gallery holds only {other}s: give --kind {other}")
             for file, analysis in reader.analyses(paths):
                 output.analysis(file, analysis, gallery.identify(analysis, case=case, force=force))
 

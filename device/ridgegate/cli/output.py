@@ -88,8 +88,12 @@ def measures_text(ev: float, ppi: float | None, ppi_source: str) -> str:
 def _lookup_text(lookup: Lookup) -> str:
     """Only a match is named: a name beside any other decision would be taken for one."""
     if not lookup.candidates:
-        return lookup.decision
-    best = lookup.candidates[0]
+        nothing = " (nothing to compare it with)" if lookup.decision != "unusable" else ""
+        return f"{lookup.decision}{nothing}"
+    best, *others = lookup.candidates
     if lookup.decision == "match":
         return f"match {best.subject} (score {best.score:.0f})"
+    if others and best.score >= lookup.threshold:
+        scores = f"{best.score:.0f} and {others[0].score:.0f}"
+        return f"{lookup.decision} (two subjects are too close, at {scores}; --json names them)"
     return f"{lookup.decision} (best score {best.score:.0f}, threshold {lookup.threshold:.0f})"

@@ -7,6 +7,7 @@ import os
 import signal
 from collections import Counter
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
@@ -15,6 +16,7 @@ from ridgegate.cli.options import Config, Data, Json, Key, ModelsFolder, Ppi
 from ridgegate.cli.output import Output, complain
 from ridgegate.configuration import DisplayDriver, ModeName, load_configuration
 from ridgegate.errors import ImageError
+from ridgegate.folders import pictures_in
 from ridgegate.kinds import Kind
 from ridgegate.text import counted
 
@@ -94,6 +96,8 @@ def run(
             tally = [f"{count} {decision}" for decision, count in decisions.most_common()]
             if unit.logged_before:
                 tally.append(f"{counted(unit.logged_before, 'file')} in the log already")
+            elif once and not decisions and Path(source).is_dir() and not pictures_in(Path(source)):
+                tally.append("the folder holds no pictures; for a video, give the file itself")
             print(", ".join([f"{counted(decisions.total(), 'capture')} logged", *tally]))
     if unit.powering_off:
         raise Exit(POWER_OFF_STATUS)

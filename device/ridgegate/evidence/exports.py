@@ -25,14 +25,17 @@ def captures_named(gallery: Gallery, name: str) -> list[Capture]:
 
 
 def captures_of_case(gallery: Gallery, case: str) -> list[Capture]:
+    """Its marks, without the fingers that were shown for elimination."""
     gallery.take_in_sealed()
-    if captures := gallery.captures.all(case):
+    if captures := [capture for capture in gallery.captures.all(case) if not capture.elimination]:
         return captures
-    raise UsageError(f"case {case} has no captures; `ridgegate case list` shows the cases")
+    raise UsageError(f"case {case} has no marks; `ridgegate case list` shows the cases")
 
 
 def check_free(*paths: Path) -> None:
     for path in paths:
+        if path.is_dir():
+            raise UsageError(f"{path} is a folder, and a file's name is needed")
         if path.exists():
             raise UsageError(f"{path} is there already; --overwrite replaces it")
 

@@ -121,7 +121,7 @@ def _open_camera() -> Any:
         from picamera2 import Picamera2
     except (ImportError, ValueError) as error:  # a numpy that it was not built for: ValueError
         raise HardwareError(
-            f"picamera2 cannot be imported ({error}); --source also takes a folder or a video"
+            f"picamera2 cannot be imported ({error}); without a camera, give --source"
         ) from error
     if not Picamera2.global_camera_info():
         raise HardwareError("no camera is attached: check its cable, then reboot")

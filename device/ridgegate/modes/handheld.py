@@ -1,5 +1,6 @@
 """The handheld: labels from QR cards, linked retakes, elimination prints and USB sticks."""
 
+import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -41,7 +42,8 @@ class Handheld(Station):
         self._transfers = Transfers(unit, keeper)
         self._takes: deque[Seen[str]] = deque(maxlen=REMEMBERED_TAKES)  # noted: the first take
         self._this_frames_takes: list[Seen[str]] = []
-        self._taken_s = 0.0
+        self._retake_until_s = -math.inf
+        self._keeping_a_finger = False
         self._eliminating: str | None = None
         self._eliminating_until_s = 0.0
 
@@ -79,25 +81,32 @@ class Handheld(Station):
         if not (self._eliminating and prints):
             return self.record(shot, prints, file_ref)
         screen = self._eliminate(self._eliminating, prints[0])
-        if shot.chosen:  # kept like any other; as a match, it is erased with them
-            self.record(shot, prints, file_ref)
+        if shot.chosen:  # kept too; as a match, it is erased with them
+            self._keeping_a_finger = True
+            try:
+                self.record(shot, prints, file_ref)
+            finally:
+                self._keeping_a_finger = False
         self.remember(prints[0], screen)
         return self.hold(screen)
 
     def record(
         self, shot: Shot, prints: Sequence[FoundPrint], file_ref: str | None
     ) -> Screen | None:
+        if shot.version:  # the next file is no nearer, in time or place, than any other
+            self._retake_until_s = -math.inf
         screen = super().record(shot, prints, file_ref)
         if self._this_frames_takes:  # only now: neighbours in one frame are not retakes
             self._takes.extend(self._this_frames_takes)
-            self._this_frames_takes, self._taken_s = [], self.now_s
+            self._this_frames_takes, self._retake_until_s = [], self.now_s + RETAKE_WITHIN_S
         return screen
 
-    def keep(
-        self, found: FoundPrint, outcome: Outcome, frame: bytes | None, retake_of: str | None = None
-    ) -> Receipt:
+    def keep(self, found: FoundPrint, outcome: Outcome, frame: bytes | None) -> Receipt:
+        if self._keeping_a_finger:
+            label = replace(self.label, exhibit=None)
+            return self.store(found, outcome, frame, label, elimination=True)
         first_take = self._first_take(found)
-        receipt = super().keep(found, outcome, frame, first_take)
+        receipt = self.store(found, outcome, frame, self.label, retake_of=first_take)
         if receipt.capture_ref:
             self._this_frames_takes.append(Seen.of(found, first_take or receipt.capture_ref))
         return receipt
@@ -116,7 +125,7 @@ class Handheld(Station):
     def _first_take(self, found: FoundPrint) -> str | None:
         """By its ridges; or, after a picture too poor for that, by being the very next."""
         first = same_print(found, self._takes)
-        if first is None and self._takes and self.now_s - self._taken_s <= RETAKE_WITHIN_S:
+        if first is None and self._takes and self.now_s <= self._retake_until_s:
             last = self._takes[-1]
             in_place = last.box.overlap(found.box) > SAME_PLACE_OVERLAP
             first = last if in_place and not last.accepted else None

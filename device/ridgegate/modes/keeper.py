@@ -8,14 +8,20 @@ from pathlib import Path
 from ridgegate.errors import StoreError
 from ridgegate.models import Models
 from ridgegate.store.captures import Captures
-from ridgegate.store.database import has_gallery
+from ridgegate.store.database import had_gallery, has_gallery
 from ridgegate.store.gallery import Gallery
+from ridgegate.store.keys import KeySource
 from ridgegate.store.score_log import ScoreLog
 from ridgegate.store.sealed import SealedCaptures
 
 POLL_S = 2.0
 
 logger = logging.getLogger(__name__)
+
+
+def units_gallery(folder: Path, key: KeySource, models: Models) -> Gallery:
+    """Never an empty one in place of one that has gone: it would answer "not found" to all."""
+    return Gallery(folder, key, models=models, create=not had_gallery(folder))
 
 
 class Keeper:
@@ -41,8 +47,8 @@ class Keeper:
             return
         self._due_s = time.monotonic() + POLL_S
         try:
-            if self._keeps_images or has_gallery(self._folder):
-                self.gallery = Gallery(self._folder, self._key_file, models=self._models)
+            if self._keeps_images or has_gallery(self._folder) or had_gallery(self._folder):
+                self.gallery = units_gallery(self._folder, self._key_file, self._models)
                 self.gallery.start_rebuild()
         except StoreError as error:
             if str(error) != self.why_off:

@@ -118,8 +118,18 @@ class Station:
         case = self.label.case if self.label else None
         return self.keeper.gallery.identify(analysis, case=case) if self.keeper.gallery else None
 
-    def keep(
-        self, found: FoundPrint, outcome: Outcome, frame: bytes | None, retake_of: str | None = None
+    def keep(self, found: FoundPrint, outcome: Outcome, frame: bytes | None) -> Receipt:
+        return self.store(found, outcome, frame, self.label)
+
+    def store(
+        self,
+        found: FoundPrint,
+        outcome: Outcome,
+        frame: bytes | None,
+        label: Label | None,
+        *,
+        retake_of: str | None = None,
+        elimination: bool = False,
     ) -> Receipt:
         captures = self.keeper.captures()
         if captures is None:
@@ -131,7 +141,7 @@ class Station:
             subject=outcome.subject,
             score=outcome.score,
             keep_image=self.unit.profile.keeps_images,
-            label=self.label,
+            label=label,
             frame=frame,
             details={
                 "box": astuple(found.box),
@@ -139,6 +149,7 @@ class Station:
                 "clock_set": clock_is_set(),
             },
             retake_of=retake_of,
+            elimination=elimination,
         )
 
     def verdict(self, outcomes: Sequence[Outcome]) -> Screen:

@@ -24,7 +24,6 @@ from ridgegate.imaging.plane import MM_PER_INCH, Plane
 from ridgegate.imaging.reading import Picture, prints_of, read_picture
 from ridgegate.imaging.resolution import stated_resolution
 from ridgegate.kinds import Kind
-from ridgegate.lookup import Lookup
 from ridgegate.models import Models
 from ridgegate.modes import screens
 from ridgegate.modes.handheld import Handheld
@@ -35,7 +34,6 @@ from ridgegate.modes.outcome import Outcome
 from ridgegate.modes.profile import profile_of
 from ridgegate.modes.shutter import Shutter
 from ridgegate.modes.station import Station
-from ridgegate.pipeline import Analysis
 from ridgegate.scene import ONE_PRINT_PIXELS, FoundPrint, find_prints
 from ridgegate.store.disk import make_folder, store_errors
 from ridgegate.store.score_log import ScoreLog
@@ -134,9 +132,6 @@ class Unit:
         if not prints:
             self.shutter.found_nothing()
         return prints
-
-    def log_score(self, analysis: Analysis, lookup: Lookup | None = None) -> None:
-        self.log_outcomes([Outcome("", analysis, lookup)])
 
     def log_outcomes(self, outcomes: Sequence[Outcome], file_ref: str | None = None) -> None:
         self.log.append(

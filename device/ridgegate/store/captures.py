@@ -30,6 +30,8 @@ from ridgegate.store.rows import (
 from ridgegate.store.subjects import case_name, subject_row, typed_text
 from ridgegate.text import timestamp
 
+_ELIMINATION = "elimination"
+
 
 @dataclass(frozen=True)
 class Receipt:
@@ -79,6 +81,11 @@ class Capture:
     models: str
     was_sealed: bool  # taken while the key was absent
 
+    @property
+    def elimination(self) -> bool:
+        """A finger that was shown to be ruled out: kept with its case, but not one of its marks."""
+        return _ELIMINATION in self.details
+
 
 class CaptureKeeper(ABC):
     """The gallery, or the sealed folder while the key is absent."""
@@ -99,12 +106,13 @@ class CaptureKeeper(ABC):
         frame: bytes | None = None,
         details: Mapping[str, object] | None = None,
         retake_of: str | None = None,
+        elimination: bool = False,
     ) -> Receipt:
-        """`subject` is whom it matched. With a label, even an empty one, it gets a number."""
+        """`subject` is whom it matched. With a label, even an empty one, a mark gets a number."""
         image = file_bytes(analysis.picture) if keep_image else None
         frame = frame if keep_image else None
         number = self._number_of(retake_of) if retake_of else None
-        if number is None and label is not None:
+        if number is None and label is not None and not elimination:
             number = next_number(self._data_folder)
         row = {
             "reference": new_reference(),
@@ -122,7 +130,9 @@ class CaptureKeeper(ABC):
             **(label or Label()).columns(),
             "number": number,
             "retake_of": retake_of,
-            "details": json.dumps(dict(details or {})),
+            "details": json.dumps(
+                dict(details or {}) | ({_ELIMINATION: True} if elimination else {})
+            ),
             "salt": new_reference(),
             "sha256": image and sha256(image),
             "frame_sha256": frame and sha256(frame),

@@ -19,6 +19,7 @@ FILE_NAME = "gallery.db"
 PAGE_BYTES = 16384  # part of the format; sketches load twice as fast as from 4096-byte pages
 BUSY_TIMEOUT_S = 20
 _DAMAGED = "damaged: move gallery.db* elsewhere, then use `ridgegate gallery restore`"
+_GONE = "the gallery has gone: put gallery.db back, or use `ridgegate gallery restore`"
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +27,12 @@ logger = logging.getLogger(__name__)
 def has_gallery(folder: Path) -> bool:
     with store_errors(folder):
         return (folder / FILE_NAME).exists()
+
+
+def had_gallery(folder: Path) -> bool:
+    """Whether one has ever been in use there: its chain of custody leaves a head beside it."""
+    with store_errors(folder):
+        return any((folder / identity.FOLDER_NAME).glob("*.head"))
 
 
 def check_key_place(key_file: Path, folder: Path) -> None:
@@ -112,7 +119,8 @@ class Database:
     def _key_to_open(self, source: KeySource, create: bool) -> Key:
         exists = has_gallery(self.folder)
         if not (exists or create):
-            raise StoreError(f"{self.folder}: there is no gallery here")
+            cause = _GONE if had_gallery(self.folder) else "there is no gallery here"
+            raise StoreError(f"{self.folder}: {cause}")
         if not (exists or isinstance(source, Key) or owner.has_owner(self.folder)):
             if not (path := key_path(source)).exists():
                 check_key_place(path, self.folder)
@@ -154,7 +162,7 @@ class Database:
                 f"{FORMAT_VERSION}: upgrade it"
             )
         if version == 0:
-            if any((self.folder / identity.FOLDER_NAME).glob("*.head")):  # it has been in use
+            if had_gallery(self.folder):
                 if existed:
                     raise StoreError(f"{self.path}: {_DAMAGED}")
                 logger.warning("%s has gone: starting an empty one", self.path)

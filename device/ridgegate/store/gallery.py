@@ -13,9 +13,10 @@ from ridgegate.imaging.writing import file_bytes
 from ridgegate.kinds import Kind
 from ridgegate.lookup import Candidate, Lookup, Reference
 from ridgegate.models import Models, load_models
-from ridgegate.pipeline import Analysis
+from ridgegate.pipeline import Analysis, analysed
 from ridgegate.positions import Position
 from ridgegate.store import impressions, subjects, tombstones
+from ridgegate.store.admission import check_fit, others_found
 from ridgegate.store.captures import Captures
 from ridgegate.store.custody import Actor, Custody
 from ridgegate.store.database import Database
@@ -51,7 +52,7 @@ class Gallery:
         models: Models | None = None,
         create: bool = True,
     ) -> None:
-        self.folder = Path(folder)
+        self.folder = Path(folder).expanduser()
         self._models = models
         self.database = Database(self.folder, key_file, create)
         self.key = self.database.key
@@ -99,7 +100,7 @@ class Gallery:
         force: bool = False,
         by: Actor | None = None,
     ) -> Impression:
-        """Raises `EnrolmentError` if the gate or the duplicate check refuses, unless forced."""
+        """Raises `EnrolmentError` if the gate or a check of whose it is refuses, unless forced."""
         enrolment = Enrolment(subject, analysis, position, case)
         (outcome,) = self.enroll_many([enrolment], force=force, by=by)
         if isinstance(outcome, EnrolmentError):
@@ -118,7 +119,7 @@ class Gallery:
             for enrolment, image in batch:
                 try:
                     if not force:
-                        self._check_fit(sql, enrolment)
+                        check_fit(sql, self.search, enrolment)
                     number = self._add(sql, enrolment, image, by, held=False)
                     outcomes.append(impressions.require_impression(sql, number))
                 except EnrolmentError as refusal:
@@ -167,6 +168,8 @@ class Gallery:
     def rename(self, subject: str, new_id: str, by: Actor | None = None) -> None:
         with self.database.writing() as sql:
             row = subjects.require_subject(sql, subject)
+            if new_id not in self:
+                subjects.check_spelling(sql, subject_id(new_id), own=row["subject"])
             subjects.rename(sql, row["subject_ref"], subject_id(new_id), row["revision"] + 1)
             self.custody.record("rename", by=by, subject=row["subject_ref"])
 
@@ -218,7 +221,7 @@ class Gallery:
         with self.database.reading() as sql:
             everyone = self.search.everyone(sql, probe.kind)
             found = self.search.identify(sql, probe, [everyone], force=True)
-        return _others(found, subject_id(subject))
+        return others_found(found, subject_id(subject))
 
     def searched(self, kind: Kind, case: str | None = None) -> int:
         """How many impressions a search covers."""
@@ -245,6 +248,17 @@ class Gallery:
     def subjects(self) -> list[str]:
         with self.database.reading() as sql:
             return column(sql, "SELECT subject FROM subjects ORDER BY subject")
+
+    def spellings(self, subject: str) -> list[str]:
+        """The enrolled IDs that differ from this one in their capitals at most."""
+        with self.database.reading() as sql:
+            return subjects.spellings(sql, subject_id(subject))
+
+    def subject_of(self, reference: str) -> str | None:
+        """Whom a reference in the score log stands for; None once they are erased."""
+        with self.database.reading() as sql:
+            row = subjects.row_by_reference(sql, reference)
+        return row["subject"] if row else None
 
     def subject(self, subject: str) -> Subject:
         with self.database.reading() as sql:
@@ -338,23 +352,6 @@ class Gallery:
         template = enrolment.analysis.template
         return impressions.add_impression(sql, self.custody, row, image, template, by=by)
 
-    def _check_fit(self, sql: Connection, enrolment: Enrolment) -> None:
-        """An elimination print is a duplicate only within its case."""
-        analysis = enrolment.analysis
-        if not analysis.accepted:
-            reason = f"too poor to enrol (EV {analysis.ev:.2f})."
-            raise EnrolmentError(" ".join([reason, *analysis.advice]))
-        if enrolment.case is None:
-            among = self.search.everyone(sql, analysis.kind)
-        else:
-            among = self.search.within(sql, analysis.kind, enrolment.case)
-        found = self.search.identify(sql, analysis, [among], force=False)
-        if others := _others(found, enrolment.subject):
-            raise EnrolmentError(
-                f"seems to be enrolled already, as {others[0].subject} "
-                f"(score {others[0].score:.0f})"
-            )
-
     def _recorded(
         self, action: str, found: Lookup, probe: Analysis, by: Actor | None, **facts: object
     ) -> Lookup:
@@ -375,11 +372,5 @@ class Gallery:
         return found
 
     def _check_models(self, analysis: Analysis) -> None:
-        if not isinstance(analysis, Analysis):
-            raise UsageError(f"expected the result of analyze(), not {type(analysis).__name__}")
-        if analysis.models.template_version != self.models.template_version:
+        if analysed(analysis).models.template_version != self.models.template_version:
             raise UsageError("the print was analysed with other models than the gallery's")
-
-
-def _others(found: Lookup, subject: str) -> tuple[Candidate, ...]:
-    return tuple(c for c in found.candidates if c.subject != subject and c.score >= found.threshold)

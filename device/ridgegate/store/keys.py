@@ -41,7 +41,7 @@ KeySource: TypeAlias = Key | str | os.PathLike[str] | None
 
 def key_path(key_file: str | os.PathLike[str] | None = None) -> Path:
     if chosen := key_file or os.environ.get("RIDGEGATE_KEY_FILE"):
-        return Path(chosen)
+        return Path(chosen).expanduser()
     return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "ridgegate" / "key"
 
 

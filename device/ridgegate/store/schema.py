@@ -19,6 +19,7 @@ STATEMENTS = (
         generation INTEGER NOT NULL,  -- how often the ID had been erased when it was given
         revision INTEGER NOT NULL     -- how often the ID has been corrected
     ) WITHOUT ROWID""",
+    "CREATE INDEX subjects_by_spelling ON subjects (subject COLLATE NOCASE)",
     "CREATE INDEX subjects_by_case ON subjects (case_name) WHERE case_name IS NOT NULL",
     """CREATE TABLE aliases (         -- what other galleries call the same subject
         alias TEXT PRIMARY KEY,

@@ -1,27 +1,29 @@
 """Subjects: their IDs, their random references, and the consent given for them."""
 
+import re
 import unicodedata
 from dataclasses import asdict, dataclass
 
 from ridgegate.errors import EnrolmentError, UnknownSubjectError, UsageError
 from ridgegate.store import tombstones
-from ridgegate.store.rows import Connection, Row, insert, new_reference, scalar, select
+from ridgegate.store.rows import Connection, Row, column, insert, new_reference, scalar, select
 from ridgegate.text import timestamp
 
 MAX_CHARACTERS = 200
 _UNSEEN_CATEGORIES = {"Cc", "Cs", "Zl", "Zp"}  # controls, broken encoding, line breaks
 _PASTED_ALONG = " \ufeff\u200b\u200e\u200f"  # invisible, from spreadsheets and web pages
+_SPACES = re.compile("[ \u00a0\u2000-\u200a\u202f\u3000]+")
 
 
 def typed_text(typed: str, what: str) -> str:
-    """As it is stored: the same however its accents and outer spaces were typed."""
+    """As it is stored: the same however its accents and spaces were typed."""
     if not isinstance(typed, str):
         raise UsageError(f"{what} is text, not {type(typed).__name__}")
-    text = unicodedata.normalize("NFC", typed.strip().strip(_PASTED_ALONG))
+    text = _SPACES.sub(" ", unicodedata.normalize("NFC", typed.strip().strip(_PASTED_ALONG)))
     if not 0 < len(text) <= MAX_CHARACTERS:
         raise UsageError(f"{what} has 1 to {MAX_CHARACTERS} characters")
     if _UNSEEN_CATEGORIES & set(map(unicodedata.category, text)):
-        raise UsageError(f"{what} cannot hold control characters")
+        raise UsageError(f"{what} cannot hold control characters, or bytes that are not UTF-8")
     return text
 
 
@@ -65,9 +67,21 @@ def row_by_reference(sql: Connection, reference: str) -> Row | None:
     return next(select(sql, "SELECT * FROM subjects WHERE subject_ref = ?", own), None)
 
 
+def spellings(sql: Connection, subject: str) -> list[str]:
+    """The enrolled IDs that are this one, or differ from it only in the capitals A to Z."""
+    return column(sql, "SELECT subject FROM subjects WHERE subject = ? COLLATE NOCASE", subject)
+
+
+def check_spelling(sql: Connection, subject: str, own: str | None = None) -> None:
+    """Caps Lock must not make a second subject; nor may two people be taken for one."""
+    if alike := set(spellings(sql, subject)) - {own}:
+        raise EnrolmentError(f"{subject} differs only in capitals from the enrolled {min(alike)}")
+
+
 def require_subject(sql: Connection, subject: str) -> Row:
     if (row := subject_row(sql, subject_id(subject))) is None:
-        raise UnknownSubjectError(f"nobody is enrolled as {subject}")
+        hints = [f"; did you mean {alike}?" for alike in spellings(sql, subject_id(subject))]
+        raise UnknownSubjectError(f"nobody is enrolled as {subject}{''.join(hints[:1])}")
     return row
 
 
@@ -77,6 +91,7 @@ def ensure_subject(sql: Connection, subject: str, case: str | None) -> Row:
             where = f"for case {row['case_name']}" if row["case_name"] else "outside any case"
             raise EnrolmentError(f"{subject} is enrolled {where}: choose another ID")
         return row
+    check_spelling(sql, subject)
     row = {
         "subject_ref": new_reference(),
         "subject": subject,

@@ -6,6 +6,7 @@ from PIL import Image
 from ward import ballprint, frame, until
 
 from ridgegate import analyze, compare
+from ridgegate.cli import main
 from ridgegate.errors import StoreError
 from ridgegate.hardware.frames import Shot
 from ridgegate.imaging.reading import read_picture
@@ -84,6 +85,28 @@ def test_the_first_foot_is_not_taken_for_the_second(nurse):
     nurse.do("other_foot")
     nurse.show(frame(LEFT, 1))
     assert "RIGHT FOOT: 0 of 6 That is the left foot again" in nurse.text
+
+
+def test_another_childs_foot_among_the_takes_is_held_apart_and_confirms_nobody(nurse, gallery):
+    begin(nurse, "NB-1")
+    nurse.show(frame(STRANGER), frame(LEFT), frame(LEFT, 1))
+    assert "may not all be one foot" in nurse.text and nurse.text.count("Differs") == 1
+    nurse.do("finish")
+    assert feet_of(gallery, "NB-1") == [("left-foot", False)] * 2 + [("left-foot", True)]
+    nurse.do("scan", id="NB-1")
+    nurse.do("check")
+    nurse.show(*(frame(STRANGER, take) for take in (1, 2, 3)))
+    assert "Could not confirm" in nurse.text
+
+
+def test_the_log_says_whom_a_check_confirmed(nurse, gallery, capsys):
+    nurse.enrol("NB-1", [frame(LEFT)])
+    nurse.do("scan", id="NB-1")
+    nurse.do("check")
+    nurse.show(frame(LEFT, 1))
+    with pytest.raises(SystemExit):
+        main(["log", "--data", str(gallery.folder)])
+    assert "match NB-1" in capsys.readouterr().out
 
 
 def test_a_foot_can_be_done_again(nurse, gallery):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ridgegate.errors import ClockError, PassphraseError, StoreError
 from ridgegate.models import Models
+from ridgegate.modes.keeper import units_gallery
 from ridgegate.store.gallery import Gallery
 from ridgegate.store.keys import Key, read_key
 
@@ -52,6 +53,6 @@ class Records:
             self.gallery.close()
 
     def _open(self, key: Path | Key | None) -> None:
-        self.gallery = Gallery(self._folder, key, models=self._models)
+        self.gallery = units_gallery(self._folder, key, self._models)
         self.sweep_when_due()
         self.gallery.start_rebuild()

@@ -5,20 +5,24 @@ from dataclasses import dataclass, field
 
 from ridgegate.arrays import Array
 from ridgegate.modes.kiosk.pictures import thumbnail
-from ridgegate.pipeline import Analysis
+from ridgegate.pipeline import Analysis, compare
 from ridgegate.positions import Position
+from ridgegate.quality.advice import SOUND_EV
 
 FEET: tuple[Position, Position] = ("left-foot", "right-foot")
 IMPRESSIONS_OF_A_FOOT = 6
+SAME_FOOT_SCORE = 25.0
 REMARK_S = 4.0  # long enough to read, before the live hints take over again
 
 PLACE_THE_FOOT = "Put the ball of the foot in the ring."
+NOT_ALL_ONE_FOOT = "These may not all be one foot. Redo it if unsure."
 
 
 @dataclass(frozen=True, eq=False)
 class Take:
     analysis: Analysis
     thumbnail: str
+    agrees_with: tuple["Take", ...]  # among the earlier ones
 
 
 @dataclass(eq=False)
@@ -38,11 +42,27 @@ class Sitting:
 
     @property
     def best(self) -> Take | None:
-        return max(self.takes, key=lambda take: take.analysis.ev, default=None)
+        odd = self.odd
+        return max((t for t in self.takes if t not in odd), key=_value, default=None)
+
+    @property
+    def odd(self) -> list[Take]:
+        """Clear takes that match none of the largest group: a twin's foot, or the nurse's finger.
+
+        A poor take that matches nothing is no sign of that, and newborns give many.
+        """
+        groups: list[set[Take]] = []
+        for take in self.takes:
+            joined = [group for group in groups if not group.isdisjoint(take.agrees_with)]
+            groups = [group for group in groups if group not in joined] + [{take}.union(*joined)]
+        main = max(groups, key=lambda group: (len(group), max(map(_value, group))), default=set())
+        return [take for take in self.takes if take not in main and _value(take) >= SOUND_EV]
 
     @property
     def advice(self) -> str:
         if self.best and not self.room:
+            if self.foot and self.odd:
+                return NOT_ALL_ONE_FOOT
             good = self.best.analysis.accepted
             return "This foot is done." if good else "All are poor. Redo this foot, or go on."
         return self._remark if time.monotonic() < self._remark_until else self.hint
@@ -51,8 +71,16 @@ class Sitting:
         self._remark, self._remark_until = words, time.monotonic() + REMARK_S
 
     def keep(self, analysis: Analysis) -> None:
-        self.takes.append(Take(analysis, thumbnail(analysis.picture.grey)))
-        self.remark("Good. Keep the foot there." if analysis.accepted else analysis.advice[0])
+        alike = (t for t in self.takes if compare(analysis, t.analysis).score >= SAME_FOOT_SCORE)
+        self.takes.append(Take(analysis, thumbnail(analysis.picture.grey), tuple(alike)))
+        if self.foot and self.odd:
+            self.remark(NOT_ALL_ONE_FOOT)
+        else:
+            self.remark("Good. Keep the foot there." if analysis.accepted else analysis.advice[0])
 
     def start_again(self) -> None:
         self.takes, self.picture, self._remark_until = [], None, 0.0
+
+
+def _value(take: Take) -> float:
+    return take.analysis.ev

@@ -2,15 +2,17 @@
 
 import logging
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ridgegate.errors import StoreError
+from ridgegate.errors import StoreError, UnknownSubjectError
 from ridgegate.lookup import Lookup, threshold_for
 from ridgegate.modes.kiosk.children import child_of
 from ridgegate.modes.kiosk.pages import Shift
 from ridgegate.modes.kiosk.sitting import FEET, IMPRESSIONS_OF_A_FOOT, Sitting
+from ridgegate.modes.outcome import Outcome
 from ridgegate.pipeline import Analysis, compare
 from ridgegate.positions import Position
+from ridgegate.store.captures import Receipt
 from ridgegate.store.subjects import Consent
 
 logger = logging.getLogger(__name__)
@@ -66,7 +68,7 @@ class Visit:
 
     def save(self) -> list[SavedFoot]:
         """What does not verify is held apart. A foot that is new to the record is taken on the
-        word of the other, or if the child has no prints yet."""
+        word of the other, or if the child has no prints yet; but not its odd takes."""
         gallery = self._shift.gallery
         enrolled = child_of(gallery, self.subject).feet if self.known else []
         judged = [
@@ -75,7 +77,12 @@ class Visit:
             for a in (take.analysis for take in sitting.takes)
         ]
         vouched = not enrolled or any(j.lookup and j.lookup.decision == "match" for j in judged)
-        added = [j for j in judged if (j.lookup.decision == "match" if j.lookup else vouched)]
+        odd = [take.analysis for sitting in self.feet.values() for take in sitting.odd]
+        added = [
+            j
+            for j in judged
+            if (j.lookup.decision == "match" if j.lookup else vouched and j.analysis not in odd)
+        ]
         held = [j for j in judged if j not in added]
         gallery.enroll_together(
             self.subject,
@@ -105,6 +112,8 @@ def other_foot(foot: Position) -> Position:
 def log_score(shift: Shift, analysis: Analysis, lookup: Lookup | None) -> None:
     """A score that cannot be logged must not make saved work look lost."""
     try:
-        shift.unit.log_score(analysis, lookup)
-    except StoreError as error:
+        outcome = Outcome("", analysis, lookup)
+        matched = outcome.subject and shift.gallery.subject(outcome.subject).reference
+        shift.unit.log_outcomes([replace(outcome, receipt=Receipt(subject_ref=matched))])
+    except (StoreError, UnknownSubjectError) as error:
         logger.warning("a score was not logged: %s", error)
