@@ -37,6 +37,7 @@ cortex-a53: | $(BIN)/pip
 
 speed: $(VENV)/.device
 	PYTHONPATH=tests/support $(BIN)/python tests/long/speed.py $(PRINTS)
+	PYTHONPATH=tests/support $(BIN)/python tests/long/features.py
 
 soak: $(VENV)/.device
 	PYTHONPATH=tests/support $(BIN)/python tests/long/soak.py

@@ -28,12 +28,18 @@ from ridgegate.modes.unit import Unit
 ENROLLED, SCENES, PPI = 1000, 20, 900
 
 
+def finger_of(file):
+    return f"{file.parent.name}/{file.stem.split('_')[0]}"
+
+
 def prepare(prints, work):
     files, places = pictures_in(prints), np.random.default_rng(0)
     probes = files[:: max(1, len(files) // SCENES)][:SCENES]
-    others = islice(cycle(file for file in files if file not in probes), ENROLLED)
+    absent = {finger_of(file) for file in probes[::2]}  # a stranger's search is the longest
+    kept = (file for file in files if file not in probes and finger_of(file) not in absent)
+    others = islice(cycle(kept), ENROLLED)
     with Gallery(work / "data", work / "key") as gallery:
-        fingers = ((f"{f.parent.name}/{f.stem.split('_')[0]}", analyze(f)) for f in others)
+        fingers = ((finger_of(file), analyze(file)) for file in others)
         while batch := [Enrolment(*finger) for finger in islice(fingers, 50)]:
             gallery.enroll_many(batch, force=True)
     for number, picture in enumerate(map(read_picture, probes)):
