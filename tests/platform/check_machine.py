@@ -14,6 +14,7 @@ import pytest
 from PIL import Image
 
 STICK_MB = 64
+CONNECTED = "grep -q ':2145 0100007F:.* 01 ' /proc/net/tcp"  # to port 8517
 
 
 class Channel:
@@ -99,7 +100,8 @@ def card(booted, sticks, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def machine(card):
-    command = """qemu-system-x86_64 -accel tcg -cpu max -m 2G -nic none -display none -daemonize
+    # With AVX2 emulated, the software renderer crashes the compositor in a gather instruction.
+    command = """qemu-system-x86_64 -accel tcg -cpu Nehalem -m 2G -nic none -display none -daemonize
         -pidfile pid -kernel vmlinuz -initrd initrd.img -drive file=card,format=raw,if=virtio
         -vga none -device virtio-vga,xres=800,yres=480 -device qemu-xhci -device usb-tablet
         -qmp unix:monitor,server,wait=off -chardev socket,path=agent,server=on,wait=off,id=agent
@@ -141,7 +143,7 @@ def test_the_service_can_write_to_a_stick_until_it_is_pulled(machine, stick):
 
 
 def test_the_browser_shows_the_page_and_leaves_nothing_on_the_card(machine):
-    machine.until("grep -q ':2145 0100007F:.* 01 ' /proc/net/tcp")  # a connection to port 8517
+    machine.until(CONNECTED)
     machine.until("pgrep -u ridgegate-browser -f type=renderer")
     for _ in range(300):
         if len(np.unique(machine.screen().reshape(-1, 3), axis=0)) > 100:  # smoothed text
@@ -151,3 +153,10 @@ def test_the_browser_shows_the_page_and_leaves_nothing_on_the_card(machine):
         pytest.fail("the screen stayed blank")
     print(f"The screen is in {machine.folder / 'screen.png'}")
     assert machine.run("find / -xdev -user ridgegate-browser") == ""
+
+
+def test_a_page_that_has_died_comes_back(machine):
+    before = machine.run("systemctl show -P InvocationID ridgegate-browser")
+    machine.run("pkill -KILL -u ridgegate-browser -f type=renderer")
+    machine.until(f"! systemctl show -P InvocationID ridgegate-browser | grep {before}")
+    machine.until(CONNECTED)
