@@ -40,3 +40,14 @@ def test_a_wrong_call_ends_with_2_and_says_why(export, line, message):
     run = export(line)
     assert run.status == 2
     assert message in run.err
+
+
+def test_a_table_or_a_page_replaces_a_file_only_when_told(export):
+    Path("marks").mkdir(exist_ok=True)
+    for name in "sheet.csv", "index.html":
+        Path(name).write_text("kept")
+    table = "features marks --role ev --out sheet.csv"
+    assert "--overwrite" in export(table).err
+    assert "the sheet of decisions" in export(f"{table} --labels sheet.csv --overwrite").err
+    assert "--overwrite" in export("evaluate --out .").err
+    assert Path("sheet.csv").read_text() == Path("index.html").read_text() == "kept"

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from ridgegate.cli.options import KindOption, ModelsFolder, Ppi, Resolution
+from ridgegate.cli.options import KindOption, ModelsFolder, Overwrite, Ppi, Resolution
 from ridgegate.errors import UsageError
 from ridgegate.text import counted
 from ridgegate_export.cli.options import (
@@ -40,14 +40,20 @@ def features(
     gallery: GalleryFolder = None,
     gallery_ppi: GalleryPpi = None,
     non_mates: NonMates = NON_MATES,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write the features of each picture, or of each comparison, as a table."""
+    from ridgegate.evidence.exports import check_free
     from ridgegate_export.ev.tables import write_ev_table, write_matcher_table
     from ridgegate_export.evaluation.searches import Protocol
     from ridgegate_export.samples.measuring import Reader
 
     if gallery if role == "ev" else labels:
         raise UsageError("--labels goes with --role ev, and --gallery with --role matcher")
+    if labels and out.exists() and out.samefile(labels):
+        raise UsageError(f"{out}: that would overwrite the sheet of decisions")
+    if not overwrite:
+        check_free(out)
     reader = Reader(kind, ppi, resolution)
     prepare(out.parent)
     if role == "ev":
@@ -72,8 +78,10 @@ def evaluate(
         int, Option(metavar="N", min=0, help="With 17 marks each; 0 leaves the simulation out.")
     ] = 10,
     simulated_ppi: SimulatedPpi = PHONE_PPI,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a page of error rates: on DIR if it is given, and on simulated marks."""
+    from ridgegate.evidence.exports import check_free
     from ridgegate.models import load_models
     from ridgegate_export.evaluation.experiments import MIN_FINGERS, simulated_experiments
     from ridgegate_export.evaluation.folder import evaluate_folder
@@ -85,6 +93,8 @@ def evaluate(
         raise UsageError("give the folder to evaluate")
     if 0 < simulated_fingers < MIN_FINGERS:
         raise UsageError(f"--simulated-fingers must be 0, or at least {MIN_FINGERS}")
+    if not overwrite:
+        check_free(out / "index.html", out / "results.json")
     reader, sections = Reader(kind, ppi, resolution, load_models(models)), []
     prepare(out)
     if folder:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from ridgegate.cli.options import KindOption, ModelsFolder, Ppi
+from ridgegate.cli.options import KindOption, ModelsFolder, Overwrite, Ppi
 from ridgegate.errors import UsageError
 from ridgegate_export.cli.options import (
     NON_MATES,
@@ -16,6 +16,7 @@ from ridgegate_export.cli.options import (
     NonMates,
     Out,
     among,
+    check_no_model,
     file_option,
     finish,
     folder_argument,
@@ -45,6 +46,7 @@ def classifiers(
     groups: Annotated[
         Path | None, file_option("--groups", "A sheet of more columns, by person or by file.")
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Compare eight classifiers on prints, on signatures, or on evidential value."""
     from ridgegate_export.evaluation.page import write_page
@@ -56,6 +58,8 @@ def classifiers(
 
     if bool(labels) != bool(images) or not (fingerprints or signatures or labels):
         raise UsageError("give --fingerprints, --signatures, or --labels with --images")
+    if labels:
+        check_no_model(out, "ev", overwrite)
     prepare(out)
     reader = Reader("print", ppi)
     decisions = read_labels(labels, images) if labels and images else []

@@ -138,7 +138,10 @@ def _calibration(chances: Array, examples: Array, labels: Array) -> tuple[dict[s
             f"calibrating a matcher needs {MIN_NON_MATES} rows whose label is 0, not {len(odds)}"
         )
     if len(np.unique(odds)) < MIN_NON_MATES / 10:
-        raise ModelError("the model's probabilities for non-mates are too coarse to calibrate")
+        raise ModelError(
+            "the model's probabilities for non-mates are too coarse to calibrate, as a forest's"
+            " are: use a smooth one, such as logistic regression or an MLP"
+        )
     thresholds = calibration([(odds, np.ones(len(odds)))])
     return thresholds, (
         f"Calibrated on {len(odds)} non-mates; scores above {thresholds['measured_to']} are "
