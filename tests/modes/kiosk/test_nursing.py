@@ -99,6 +99,11 @@ def test_another_childs_foot_among_the_takes_is_held_apart_and_confirms_nobody(n
     assert "Could not confirm" in nurse.text
 
 
+def test_with_no_majority_among_the_takes_none_is_trusted(nurse, gallery):
+    nurse.enrol("NB-1", [frame(LEFT), frame(STRANGER)], [frame(RIGHT)])
+    assert feet_of(gallery, "NB-1") == [("right-foot", False), *[("left-foot", True)] * 2]
+
+
 def test_the_log_says_whom_a_check_confirmed(nurse, gallery, capsys):
     nurse.enrol("NB-1", [frame(LEFT)])
     nurse.do("scan", id="NB-1")

@@ -147,3 +147,16 @@ def test_a_supervisor_resets_a_pin_and_removes_a_nurse(supervisor, gallery):
     supervisor.do("ask_remove", "Nurse")
     supervisor.do("agree")
     assert [person.name for person in gallery.staff.all()] == ["Supervisor"]
+
+
+def test_a_siblings_foot_is_flagged_and_can_be_taken_out_again(supervisor, gallery):
+    supervisor.enrol("NB-1", [frame(0)])
+    assert supervisor.enrol("NB-2", [frame(2), frame(2, 1), frame(0, 1)]) == "duplicate"
+    supervisor.do("save")
+    wrong = gallery.impressions("NB-2")[-1].impression
+    for step in ("home",), ("menu",), ("waiting",), ("record", "NB-2"), ("ask_release", wrong):
+        supervisor.do(*step)
+    assert "It matches a foot of NB-1" in supervisor.text
+    for step in ("agree",), ("ask_discard", wrong), ("agree",):
+        supervisor.do(*step)
+    assert wrong not in [impression.impression for impression in gallery.impressions()]

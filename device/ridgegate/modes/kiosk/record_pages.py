@@ -17,7 +17,7 @@ from ridgegate.store.subjects import subject_id
 def record(shift: Shift, subject: str, leave: Callable[[], Page]) -> Page:
     gallery, by = shift.gallery, shift.staff
     child, back = child_of(gallery, subject), partial(record, shift, subject, leave)
-    held = {str(i.impression): i.impression for i in child.impressions if i.held}
+    own = {str(i.impression): i.impression for i in child.impressions}
 
     def ask_id(_: Form) -> Page:
         actions: dict[str, Action] = {"ask_rename": ask_rename, "back": lambda _: back()}
@@ -54,17 +54,19 @@ def record(shift: Shift, subject: str, leave: Callable[[], Page]) -> Page:
         return question(f"Erase {subject}?", consequence, "Erase", erase, back)
 
     def ask_release(form: Form) -> Page:
-        impression = held[form["choice"]]
+        impression = own[form["choice"]]
 
         def release() -> Page:
             gallery.release(impression, by=by)
             return back()
 
         consequence = "From now on this foot will confirm that ID. Be sure by other means."
+        if others := gallery.duplicates(subject, gallery.analysis(impression)):
+            consequence = f"It matches a foot of {others[0].subject}. {consequence}"
         return question(f"Is this a foot of {subject}?", consequence, "Accept", release, back)
 
     def ask_discard(form: Form) -> Page:
-        impression = held[form["choice"]]
+        impression = own[form["choice"]]
 
         def discard() -> Page:
             gallery.discard(impression, by=by)
@@ -75,8 +77,8 @@ def record(shift: Shift, subject: str, leave: Callable[[], Page]) -> Page:
 
     pictures = [
         (i, thumbnail(read_picture(image).grey))
-        for i in sorted(child.impressions, key=lambda i: not i.held)
-        if (i.held or i.is_reference) and (image := gallery.image(i.impression))
+        for i in sorted(child.impressions, key=lambda i: (not i.held, not i.is_reference))
+        if (image := gallery.image(i.impression))
     ]
     return Page(
         "supervisor/record",

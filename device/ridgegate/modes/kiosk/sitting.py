@@ -7,7 +7,6 @@ from ridgegate.arrays import Array
 from ridgegate.modes.kiosk.pictures import thumbnail
 from ridgegate.pipeline import Analysis, compare
 from ridgegate.positions import Position
-from ridgegate.quality.advice import SOUND_EV
 
 FEET: tuple[Position, Position] = ("left-foot", "right-foot")
 IMPRESSIONS_OF_A_FOOT = 6
@@ -43,11 +42,12 @@ class Sitting:
     @property
     def best(self) -> Take | None:
         odd = self.odd
-        return max((t for t in self.takes if t not in odd), key=_value, default=None)
+        kept = (take for take in self.takes if take not in odd)
+        return max(kept, key=lambda take: take.analysis.ev, default=None)
 
     @property
     def odd(self) -> list[Take]:
-        """Clear takes that match none of the largest group: a twin's foot, or the nurse's finger.
+        """Good takes outside the one largest group: a twin's foot, or the nurse's finger.
 
         A poor take that matches nothing is no sign of that, and newborns give many.
         """
@@ -55,14 +55,16 @@ class Sitting:
         for take in self.takes:
             joined = [group for group in groups if not group.isdisjoint(take.agrees_with)]
             groups = [group for group in groups if group not in joined] + [{take}.union(*joined)]
-        main = max(groups, key=lambda group: (len(group), max(map(_value, group))), default=set())
-        return [take for take in self.takes if take not in main and _value(take) >= SOUND_EV]
+        weights = [(len(group), any(t.analysis.accepted for t in group)) for group in groups]
+        largest = [g for g, weight in zip(groups, weights, strict=True) if weight == max(weights)]
+        main = largest[0] if len(largest) == 1 else set()
+        return [take for take in self.takes if take not in main and take.analysis.accepted]
 
     @property
     def advice(self) -> str:
+        if self.foot and self.odd and not self.room:
+            return NOT_ALL_ONE_FOOT
         if self.best and not self.room:
-            if self.foot and self.odd:
-                return NOT_ALL_ONE_FOOT
             good = self.best.analysis.accepted
             return "This foot is done." if good else "All are poor. Redo this foot, or go on."
         return self._remark if time.monotonic() < self._remark_until else self.hint
@@ -80,7 +82,3 @@ class Sitting:
 
     def start_again(self) -> None:
         self.takes, self.picture, self._remark_until = [], None, 0.0
-
-
-def _value(take: Take) -> float:
-    return take.analysis.ev

@@ -63,8 +63,8 @@ class Visit:
         )
 
     def may_be_duplicate(self) -> bool:
-        bests = (sitting.best for sitting in self.feet.values())
-        return any(self._shift.gallery.duplicates(self.subject, b.analysis) for b in bests if b)
+        takes = (take for each in self.feet.values() for take in (each.best, *each.odd) if take)
+        return any(self._shift.gallery.duplicates(self.subject, take.analysis) for take in takes)
 
     def save(self) -> list[SavedFoot]:
         """What does not verify is held apart. A foot that is new to the record is taken on the
