@@ -7,7 +7,7 @@ import pytest
 from gpiozero import Device
 from gpiozero.pins.mock import MockFactory
 from studio import photographed, scene
-from units import events, headlines, new_unit, ran, run, wait_until
+from units import events, headlines, new_unit, ran, run, running, wait_until
 
 from ridgegate import Gallery
 from ridgegate.cards import Card, parsed_card
@@ -150,6 +150,24 @@ def test_an_elimination_print_is_not_one_of_the_marks(gallery, tmp_path):
     assert (finger.elimination, finger.number, finger.label.exhibit) == (True, None, None)
     assert (mark.number, mark.retake_of, mark.subject) == (1, None, "Tenant (1)")
     assert captures_of_case(gallery, "1") == captures_named(gallery, "1") == [mark]
+
+
+def test_the_finger_after_a_refused_card_is_no_mark_either(gallery, tmp_path):
+    scenes = FIRST, card(eliminate="Tenant"), SECOND, STRANGER
+    ran("field", gallery.folder, folder_of(tmp_path, *(picture for picture, _ in scenes)))
+    kept = [(c.elimination, c.number) for c in gallery.captures.all()]
+    assert kept == [(False, 1), (True, None), (False, 2)]
+
+
+def test_the_screen_moves_on_once_sealed_captures_are_in(tmp_path, monkeypatch):
+    monkeypatch.setattr(keeper, "POLL_S", 0)
+    data, key, stick = tmp_path / "data", tmp_path / "key", tmp_path / "stick"
+    Gallery(data, key).close()
+    key.rename(stick)
+    with running(new_unit("field", data, folder_of(tmp_path, FIRST[0]), once=False, key=key)) as u:
+        wait_until(lambda: "GOOD" in headlines(u))
+        stick.rename(key)
+        wait_until(lambda: headlines(u)[-2:] == ["WAIT", "READY"])
 
 
 def test_the_file_after_a_poor_one_is_not_its_retake(gallery, tmp_path):

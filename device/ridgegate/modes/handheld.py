@@ -21,6 +21,7 @@ from ridgegate.modes.station import Station
 from ridgegate.modes.transfers import Transfers
 from ridgegate.scene import FoundPrint
 from ridgegate.store.captures import Label, Receipt
+from ridgegate.store.gallery import Gallery
 
 if TYPE_CHECKING:
     from ridgegate.modes.unit import Unit
@@ -156,21 +157,27 @@ class Handheld(Station):
             self.forget_view()  # a mark that lies there is recorded again, under its new label
         self.label, self._eliminating = label, None
         if card.eliminate:
-            if not label.case:
-                raise UsageError("show the case's card first")
-            if self.keeper.gallery is None:
-                raise UsageError("elimination prints need the key")
+            # Even if the card is refused: the finger that may follow is still no mark.
             self._eliminating = card.eliminate
             self._eliminating_until_s = self.now_s + ELIMINATION_S
+            self._elimination_gallery()
+
+    def _elimination_gallery(self) -> Gallery:
+        if not self.label.case:
+            raise UsageError("show the case's card first")
+        if self.keeper.gallery is None:
+            raise UsageError("elimination prints need the key")
+        return self.keeper.gallery
 
     def _eliminate(self, name: str, found: FoundPrint) -> Screen:
         """One card, one print: a forgotten card must not turn the scene's marks into somebody's."""
-        assert self.keeper.gallery is not None
         analysis, subject = found.analysis, self._elimination_id(name)
-        enroll = partial(self.keeper.gallery.enroll, subject, analysis, case=self.label.case)
         try:
-            self.unit.loop.patiently(enroll)
+            enroll = self._elimination_gallery().enroll
+            self.unit.loop.patiently(partial(enroll, subject, analysis, case=self.label.case))
         except (EnrolmentError, UsageError) as error:
+            if isinstance(error, UsageError):  # another picture would not help
+                self._eliminating = None
             self.unit.signal("retake")
             return screens.refused("Not enrolled", error)
         self._eliminating = None

@@ -196,7 +196,7 @@ class Station:
         self._sealed_taken_in = True
         if len(self.keeper.sealed):
             self.unit.loop.show(screens.OPENING_SEALED)
-            self._notes = None
+            self._notes, self._held_until_s = None, -math.inf  # so that the screen is drawn again
             try:
                 self.unit.log.event(
                     "unsealed", captures=self.unit.loop.lengthy(gallery.take_in_sealed)
