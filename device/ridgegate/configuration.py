@@ -124,7 +124,7 @@ def _parsed(text: str) -> dict[str, Any]:
         # Its message names no cause. Spelt out, a curly quote or a no-break space shows itself.
         place = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(place[1]) - 1 if place else -1].partition("#")[0].rstrip(" ")
-        hint = 'write [table] or name = value, with text in "straight quotes"'
+        hint = 'write [table] or name = value, with true, false or "straight quotes"'
         raise UsageError(f"{error}: {line!a}; {hint}") from error
 
 
@@ -142,7 +142,7 @@ def _checked(value: Any, wanted: Any, name: str) -> Any:
     written_as, in_words = _WRITTEN_AS[wanted]
     if type(value) not in written_as or (wanted is float and not 0 < wanted(value) < math.inf):
         raise UsageError(f"{name} must be {in_words}, not {value!r}")
-    return wanted(value)
+    return Path(value).expanduser() if wanted is Path else wanted(value)
 
 
 def _checked_table(table: object, wanted: Any, name: str) -> Any:

@@ -14,7 +14,7 @@ import onnxruntime
 
 import ridgegate_models
 from ridgegate.arrays import Array
-from ridgegate.errors import ModelError
+from ridgegate.errors import ModelError, UsageError
 
 SHIPPED = Path(ridgegate_models.__file__).parent
 MANIFEST = "manifest.json"
@@ -154,3 +154,9 @@ def _thread_count() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     asked = os.environ.get("OMP_NUM_THREADS", "")
     return min(cores or 1, int(asked) if asked.isdigit() else MAX_THREADS)
+
+
+def loaded(given: object) -> Models:
+    if not isinstance(given, Models):
+        raise UsageError(f"models must be the result of load_models(), not {type(given).__name__}")
+    return given

@@ -12,7 +12,7 @@ from ridgegate.imaging.reading import Picture, PictureSource, read_picture
 from ridgegate.imaging.resolution import STANDARD_PPI, stated_resolution
 from ridgegate.kinds import KINDS, MIRRORABLE_KINDS, Kind, PpiSource, ResolutionMethod
 from ridgegate.matching.comparison import Comparison, comparable, compared
-from ridgegate.models import Models, load_models
+from ridgegate.models import Models, load_models, loaded
 from ridgegate.quality.advice import ADVICE, OF_THE_CAMERA, SOUND_EV, Cause, Symptoms, causes_of
 from ridgegate.quality.eva import eva_features
 from ridgegate.quality.features import Features, ridge_features
@@ -65,8 +65,7 @@ def analyze(
     """Finds the print in a picture, and scores its evidential value. Raises `ImageError`."""
     if kind not in KINDS:
         raise UsageError(f"kind must be one of {', '.join(KINDS)}, not {kind!r}")
-    if not isinstance(models := models or load_models(), Models):
-        raise UsageError(f"models must be the result of load_models(), not {type(models).__name__}")
+    models = loaded(models) if models else load_models()
     picture = read_picture(source)
     stated = stated_resolution(resolution, ppi, calibration_ppi, picture.tagged_ppi)
     sighting = sighted(picture.grey, stated, kind, models["ridges"])

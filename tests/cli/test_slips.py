@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from ridgegate import Gallery
-from ridgegate.errors import EnrolmentError
+from ridgegate.errors import EnrolmentError, UsageError
 
 
 @pytest.fixture(autouse=True)
@@ -56,13 +56,13 @@ def test_spaces_that_look_the_same_are_the_same(demo_prints):
 
 
 def test_an_import_takes_no_year_for_an_id_and_brings_back_nobody(ridgegate):
-    for source, path in ("stranger", "2024/batch/X"), ("second", "A-17"):
+    for source, path in ("stranger", "2024/batch/X"), ("second", "a-17"):
         Path("cards", path).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(f"prints/{source}.png", f"cards/{path}.png")
     ridgegate("gallery erase --data d --subject A-17")
     imported = ridgegate("gallery import --data d cards --force")
     assert "leaves out 1 file, such as cards/2024/batch/X.png" in imported.err
-    assert "A-17 was erased on" in imported.err
+    assert "a-17 was erased on" in imported.err
     assert (imported.status, subjects()) == (1, [])
 
 
@@ -76,3 +76,8 @@ def test_a_search_among_the_wrong_kind_is_no_answer(ridgegate):
 def test_a_high_score_that_is_no_match_says_why(ridgegate):
     ridgegate("enroll --data d --subject B prints/first.png --force")
     assert "two subjects are too close" in ridgegate("identify --data d prints/second.png").out
+
+
+def test_an_impression_is_not_its_number():
+    with Gallery("d") as gallery, pytest.raises(UsageError, match="wrong type"):
+        gallery.image(gallery.impressions()[0])

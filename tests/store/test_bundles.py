@@ -109,6 +109,57 @@ def test_a_corrected_id_spreads_and_is_not_undone(north, south, send):
     assert south.subjects() == ["Anne"] and "Anne" in north and "Ann" not in north
 
 
+def test_two_swapped_ids_are_followed_unless_a_third_person_has_one(north, south, send, marked):
+    for subject in "Bea", "Cleo":
+        north.enroll(subject, marked(subject), force=True)
+    send(north, south)
+    south.enroll("Dee", marked("Dee"), force=True)
+    for old, new in ("Ann", "spare"), ("Bea", "Ann"), ("spare", "Bea"), ("Cleo", "dee"):
+        north.rename(old, new)
+    assert [conflict.subject for conflict in send(north, south).conflicts] == ["Cleo"]
+    assert all(south.subject(each) == north.subject(each) for each in ("Ann", "Bea"))
+
+
+def test_capitals_make_no_second_subject_and_bring_back_nobody(north, south, send, demo_prints):
+    south.enroll("ANN", demo_prints["stranger"])
+    assert [conflict.subject for conflict in send(north, south).conflicts] == ["Ann"]
+    south.erase("ANN")
+    assert (send(north, south).erased_ids, south.subjects()) == (["Ann"], [])
+
+
+def test_a_discarded_impression_goes_everywhere_and_an_accepted_one_counts(
+    north, south, send, demo_prints
+):
+    wrong, held = north.enroll_together(
+        "Ann", [(demo_prints["stranger"], None)], held=[(demo_prints["second"], None)]
+    )
+    send(north, south)
+    north.discard(wrong.impression)
+    north.release(held.impression)
+    send(south, north)
+    send(north, south)
+    for site in north, south:
+        assert site.verify("Ann", demo_prints["stranger"]).decision == "no_match"
+        assert [impression.held for impression in site.impressions("Ann")] == [False, False]
+        assert site.custody.verify().problems == ()
+
+
+def test_a_corrected_label_follows_and_rival_corrections_conflict(north, south, tmp_path):
+    def sent(case):
+        export_case(north, case, str(tmp_path / case), south.key)
+        return restore(south, str(tmp_path / case))
+
+    sent("B-8")
+    (reference,) = (capture.reference for capture in south.captures.all())
+    north.captures.relabel(reference, Label(case="B-9"))
+    assert (sent("B-9").relabelled, restore(south, tmp_path / "B-8")) == (1, MergeReport())
+    north.captures.relabel(reference, Label(exhibit="door"))
+    south.captures.relabel(reference, Label(exhibit="window"))
+    assert "labelled door there" in sent("B-9").conflicts[0].reason
+    assert south.captures.find(reference).label == Label(None, "B-9", "window")
+    assert south.custody.verify().problems == ()
+
+
 def test_no_merge_brings_back_the_erased(north, south, send, open_gallery, demo_prints):
     send(north, south)
     south.rename("Ann", "Anne")

@@ -139,10 +139,14 @@ def _gallery_if_any(data: Path, key: Path | None, stack: ExitStack) -> Gallery |
     from ridgegate.store.database import has_gallery
 
     try:
-        return stack.enter_context(opened_gallery(data, key)) if has_gallery(data) else None
+        gallery = stack.enter_context(opened_gallery(data, key)) if has_gallery(data) else None
     except StoreError as error:
         complain(f"files and subjects are left out: {error}")
         return None
+    if gallery:
+        with suppress(StoreError):  # a full or read-only card can still be read
+            gallery.take_in_sealed()
+    return gallery
 
 
 def _records(journal: Journal, follow: bool) -> Iterator[Record]:

@@ -21,6 +21,7 @@ from ridgegate.text import timestamp
 
 SUFFIX = ".ridgegate"
 
+BundlePath = str | Path
 BundleKind = Literal["backup", "gallery", "case"]
 Progress = Callable[[], object]  # called for each part, so that a watchdog can be fed
 
@@ -46,23 +47,23 @@ _CONTENTS: dict[BundleKind, _Contents] = {
 
 
 def back_up(
-    gallery: Gallery, path: Path, key: Key | None = None, after_each: Progress = lambda: None
+    gallery: Gallery, path: BundlePath, key: Key | None = None, after_each: Progress = lambda: None
 ) -> None:
     """Everything in the database, as of one moment."""
-    _write(gallery, "backup", None, path, key, after_each)
+    _write(gallery, "backup", None, Path(path), key, after_each)
 
 
 def export_gallery(
-    gallery: Gallery, path: Path, key: Key | None = None, after_each: Progress = lambda: None
+    gallery: Gallery, path: BundlePath, key: Key | None = None, after_each: Progress = lambda: None
 ) -> None:
     """The subjects and the erasures, without captures, staff or elimination prints."""
-    _write(gallery, "gallery", None, path, key, after_each)
+    _write(gallery, "gallery", None, Path(path), key, after_each)
 
 
 def export_case(
     gallery: Gallery,
     case: str | None,
-    path: Path,
+    path: BundlePath,
     key: Key | None = None,
     after_each: Progress = lambda: None,
 ) -> None:
@@ -73,11 +74,11 @@ def export_case(
     gallery.take_in_sealed()
     if (case := case_name(case)) is not None and case not in gallery.captures.cases():
         raise UsageError(f"there is no case {case}")
-    _write(gallery, "case", case, path, key, after_each)
+    _write(gallery, "case", case, Path(path), key, after_each)
 
 
-def bundle_kind(path: Path, key: Key) -> BundleKind:
-    with closing(read_parcels(path, key)) as parcels:
+def bundle_kind(path: BundlePath, key: Key) -> BundleKind:
+    with closing(read_parcels(Path(path), key)) as parcels:
         first = next(parcels, None)
     if first is None or first.kind != "bundle":
         raise UsageError(f"{path}: not a backup, a gallery or a case")

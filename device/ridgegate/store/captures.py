@@ -189,16 +189,18 @@ class Captures(CaptureKeeper):
             if (row := capture_row(sql, reference)) is None:
                 raise UsageError(f"there is no capture {reference}")
             if row | given != row:
-                sql.execute(
-                    """UPDATE captures SET officer = :officer, case_name = :case_name,
-                    exhibit = :exhibit WHERE reference = :reference""",
-                    row | given,
-                )
-                hashes = [label_hash(row | given)]
-                self._custody.record("label", by=by, capture=reference, hashes=hashes)
+                self.put_label(sql, row | given | {"revision": row["revision"] + 1}, by)
             query = "SELECT reference FROM captures WHERE retake_of = ?"
             for retake in column(sql, query, reference):
                 self.relabel(retake, label, by)
+
+    def put_label(self, sql: Connection, row: Row, by: Actor | None = None) -> None:
+        sql.execute(
+            """UPDATE captures SET officer = :officer, case_name = :case_name, exhibit = :exhibit,
+            revision = :revision WHERE reference = :reference""",
+            row,
+        )
+        self._custody.record("label", by=by, capture=row["reference"], hashes=[label_hash(row)])
 
     def put(self, row: Row, image: bytes | None, frame: bytes | None, action: str) -> None:
         """Store a capture's row, wherever it was made."""

@@ -197,6 +197,8 @@ class Database:
             name = getattr(error, "sqlite_errorname", "")
             if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
                 cause = _DAMAGED
+            elif isinstance(error, sqlcipher3.InterfaceError):
+                raise UsageError(f"an argument is of the wrong type: {error}") from error
             elif name.startswith("SQLITE_BUSY"):
                 cause = f"another process has been writing to it for {BUSY_TIMEOUT_S} s"
             else:

@@ -13,6 +13,7 @@ from ridgegate.store.captures import UNLINKED, capture_row, delete_capture
 from ridgegate.store.custody import Actor, Custody
 from ridgegate.store.database import Database
 from ridgegate.store.disk import locked, store_errors
+from ridgegate.store.impressions import Impression
 from ridgegate.store.parcels import Parcel, edition, read_parcels, write_parcels
 from ridgegate.store.rows import (
     Connection,
@@ -83,10 +84,7 @@ class Eraser:
 
     def impression(self, number: int, by: Actor | None) -> None:
         with self.erasing(), self._database.writing() as sql:
-            reference = impressions.require_impression(sql, number).reference
-            impressions.delete_impression(sql, number)
-            tombstones.bury_reference(sql, reference)
-            self._erased(sql, by, destroyed=[reference], reason="discarded")
+            self._discard(sql, impressions.require_impression(sql, number), by)
 
     def case(self, case: str, by: Actor | None) -> None:
         """A transaction for each capture, since wiping one needs as much room as it takes."""
@@ -131,6 +129,8 @@ class Eraser:
                     erased += 1
                 elif capture_row(sql, digest):
                     continue
+                for impression in impressions.list_impressions(sql, "reference = ?", digest):
+                    self._discard(sql, impression)
                 if tombstones.add(sql, grave):
                     put_setting(sql, _SETTLED, new_reference())
             return erased, [each for each in in_doubt if subjects.subject_row(sql, each)]
@@ -152,6 +152,12 @@ class Eraser:
             with self._database.writing() as sql:
                 if setting(sql, _SETTLED) == begun:
                     put_setting(sql, _SETTLED, edition(self._copy))
+
+    def _discard(self, sql: Connection, impression: Impression, by: Actor | None = None) -> None:
+        """Other galleries follow: it may be a stranger's, under this subject's ID."""
+        impressions.delete_impression(sql, impression.impression)
+        tombstones.bury_reference(sql, impression.reference, spreads=True)
+        self._erased(sql, by, destroyed=[impression.reference], reason="discarded")
 
     def _copied(self) -> Iterator[Row]:
         try:

@@ -12,7 +12,7 @@ from ridgegate.errors import EnrolmentError, StoreError, UsageError
 from ridgegate.imaging.writing import file_bytes
 from ridgegate.kinds import Kind
 from ridgegate.lookup import Candidate, Lookup, Reference
-from ridgegate.models import Models, load_models
+from ridgegate.models import Models, load_models, loaded
 from ridgegate.pipeline import Analysis, analysed
 from ridgegate.positions import Position
 from ridgegate.store import impressions, subjects, tombstones
@@ -53,7 +53,7 @@ class Gallery:
         create: bool = True,
     ) -> None:
         self.folder = Path(folder).expanduser()
-        self._models = models
+        self._models = models and loaded(models)
         self.database = Database(self.folder, key_file, create)
         self.key = self.database.key
         self.custody = Custody(self.database)
@@ -168,8 +168,6 @@ class Gallery:
     def rename(self, subject: str, new_id: str, by: Actor | None = None) -> None:
         with self.database.writing() as sql:
             row = subjects.require_subject(sql, subject)
-            if new_id not in self:
-                subjects.check_spelling(sql, subject_id(new_id), own=row["subject"])
             subjects.rename(sql, row["subject_ref"], subject_id(new_id), row["revision"] + 1)
             self.custody.record("rename", by=by, subject=row["subject_ref"])
 

@@ -1,4 +1,4 @@
-"""Taking a bundle in. It adds, never overwrites, and can be repeated or resumed at any point."""
+"""Taking a bundle in. It adds and corrects, and can be repeated or resumed at any point."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,23 +8,19 @@ from types import SimpleNamespace
 from typing import NamedTuple
 
 from ridgegate import lookup
-from ridgegate.errors import EnrolmentError, ImageError, UsageError
+from ridgegate.errors import ImageError, UsageError
 from ridgegate.lookup import Candidate, Shortlist
 from ridgegate.ridges.template import Template
 from ridgegate.store import impressions, retention, subjects, tombstones
-from ridgegate.store.bundles import Progress, bundle_kind
-from ridgegate.store.captures import UNLINKED, Label, capture_row, frame_reference
+from ridgegate.store.bundles import BundlePath, Progress, bundle_kind
+from ridgegate.store.captures import UNLINKED, capture_row, frame_reference
+from ridgegate.store.corrections import Conflict, Corrections
 from ridgegate.store.gallery import Gallery
 from ridgegate.store.keys import Key
 from ridgegate.store.parcels import Parcel, read_parcels
 from ridgegate.store.rows import Connection, Row, insert, put_setting, scalar
 from ridgegate.store.shortlists import shortlist_of
 from ridgegate.text import counted
-
-
-class Conflict(NamedTuple):
-    subject: str
-    reason: str
 
 
 class Duplicate(NamedTuple):
@@ -39,6 +35,7 @@ class MergeReport:
     known: int = 0  # subjects that were here already
     impressions: int = 0
     captures: int = 0
+    relabelled: int = 0  # captures
     erased: int = 0  # subjects erased here, since they were erased there
     kept_out: int = 0  # subjects, impressions and captures that were erased here
     erased_ids: list[str] = field(default_factory=list)  # kept out by their ID alone
@@ -51,6 +48,7 @@ class MergeReport:
             f"{counted(self.impressions, 'impression')} added": True,
             f"{counted(self.captures, 'capture')} added": self.captures,
             f"{self.known} known already": self.known,
+            f"{self.relabelled} relabelled as there": self.relabelled,
             f"{self.erased} erased as there": self.erased,
             f"{self.kept_out} kept out as erased": self.kept_out,
             counted(len(self.conflicts), "conflict"): self.conflicts,
@@ -60,20 +58,20 @@ class MergeReport:
 
 
 def merge(
-    gallery: Gallery, path: Path, key: Key | None = None, after_each: Progress = lambda: None
+    gallery: Gallery, path: BundlePath, key: Key | None = None, after_each: Progress = lambda: None
 ) -> MergeReport:
     """The subjects and the erasures of a gallery or a backup; never its elimination prints."""
     if bundle_kind(path, key or gallery.key) == "case":
         raise UsageError(f"{path} is a case, which is restored, not merged")
-    return _Intake(gallery, restoring=False).take(path, key, after_each)
+    return _Intake(gallery, restoring=False).take(Path(path), key, after_each)
 
 
 def restore(
-    gallery: Gallery, path: Path, key: Key | None = None, after_each: Progress = lambda: None
+    gallery: Gallery, path: BundlePath, key: Key | None = None, after_each: Progress = lambda: None
 ) -> MergeReport:
     """All that a bundle holds, except what has been erased since."""
     bundle_kind(path, key or gallery.key)
-    return _Intake(gallery, restoring=True).take(path, key, after_each)
+    return _Intake(gallery, restoring=True).take(Path(path), key, after_each)
 
 
 class _Incoming(NamedTuple):
@@ -88,6 +86,7 @@ class _Intake:
     def __init__(self, gallery: Gallery, restoring: bool) -> None:
         self._gallery, self._restoring = gallery, restoring
         self._report = MergeReport()
+        self._corrections = Corrections(gallery, self._report.conflicts)
         self._kept_out: set[str] = set()
         self._here_before: dict[bool, Shortlist] = {}  # by whether they are ballprints
 
@@ -103,6 +102,7 @@ class _Intake:
                 if taker := takers.get(parcel.kind):
                     taker(parcel)
                 after_each()
+            self._corrections.finish()
         finally:
             gallery.eraser.settle()
         return self._report
@@ -154,6 +154,10 @@ class _Intake:
                         sql, custody, its_row, image, template, action="import"
                     )
                     self._report.impressions += 1
+            accepted = {i["reference"] for i in parcel.fields["impressions"] if not i["held"]}
+            for held in impressions.list_impressions(sql, "subject_ref = ? AND held", own):
+                if held.reference in accepted:
+                    self._gallery.release(held.impression)
 
     def _news(self, parcel: Parcel) -> list[_Incoming]:
         """The impressions that are not here yet, with templates of this gallery's models."""
@@ -184,7 +188,7 @@ class _Intake:
         report, subject = self._report, row["subject"]
         known = next(filter(None, (subjects.row_by_reference(sql, r) for r in references)), None)
         if known:
-            self._follow_correction(sql, known, row)
+            self._corrections.follow_id(sql, known, row)
         elif (buried := any(tombstones.is_buried(sql, r) for r in references)) or (
             row["generation"] < tombstones.generation(sql, subject)
         ):
@@ -192,7 +196,8 @@ class _Intake:
             report.kept_out += 1
             report.erased_ids += [] if buried else [subject]
             return None
-        elif known := subjects.subject_row(sql, subject):
+        elif taken := subjects.spellings(sql, subject):
+            known = subjects.require_subject(sql, taken[0])
             if not self._same_person(sql, known, row, incoming):
                 reason = "left out: the ID is taken here, and the prints do not confirm one person"
                 report.conflicts.append(Conflict(subject, reason))
@@ -205,20 +210,6 @@ class _Intake:
             return str(row["subject_ref"])
         report.known += 1
         return str(known["subject_ref"])
-
-    def _follow_correction(self, sql: Connection, known: Row, row: Row) -> None:
-        if known["subject"] == row["subject"] or known["revision"] > row["revision"]:
-            return
-        if known["revision"] < row["revision"]:
-            try:
-                subjects.rename(sql, known["subject_ref"], row["subject"], row["revision"])
-            except EnrolmentError:
-                pass
-            else:
-                self._gallery.custody.record("rename", subject=known["subject_ref"])
-                return
-        reason = f"the same person is {row['subject']} there; the ID here was kept"
-        self._report.conflicts.append(Conflict(known["subject"], reason))
 
     def _same_person(
         self, sql: Connection, known: Row, row: Row, incoming: list[_Incoming]
@@ -255,9 +246,7 @@ class _Intake:
         reference = row["reference"]
         with self._gallery.database.writing() as sql:
             if known := capture_row(sql, reference):
-                later = {name: row[name] for name in Label().columns() if known[name] is None}
-                label = Label(later.get("officer"), later.get("case_name"), later.get("exhibit"))
-                captures.relabel(reference, label)
+                self._report.relabelled += self._corrections.follow_label(sql, known, row)
                 return
             goes_with_subject = row["subject_ref"] in self._kept_out and row["case_name"] is None
             if goes_with_subject or tombstones.is_buried(sql, reference):

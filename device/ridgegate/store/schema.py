@@ -80,6 +80,7 @@ STATEMENTS = (
         officer TEXT,
         case_name TEXT,
         exhibit TEXT,
+        revision INTEGER NOT NULL DEFAULT 0,  -- how often the label has been corrected
         number INTEGER,
         retake_of TEXT,
         details TEXT NOT NULL,

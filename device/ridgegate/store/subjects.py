@@ -72,7 +72,7 @@ def spellings(sql: Connection, subject: str) -> list[str]:
     return column(sql, "SELECT subject FROM subjects WHERE subject = ? COLLATE NOCASE", subject)
 
 
-def check_spelling(sql: Connection, subject: str, own: str | None = None) -> None:
+def _check_spelling(sql: Connection, subject: str, own: str | None = None) -> None:
     """Caps Lock must not make a second subject; nor may two people be taken for one."""
     if alike := set(spellings(sql, subject)) - {own}:
         raise EnrolmentError(f"{subject} differs only in capitals from the enrolled {min(alike)}")
@@ -91,7 +91,7 @@ def ensure_subject(sql: Connection, subject: str, case: str | None) -> Row:
             where = f"for case {row['case_name']}" if row["case_name"] else "outside any case"
             raise EnrolmentError(f"{subject} is enrolled {where}: choose another ID")
         return row
-    check_spelling(sql, subject)
+    _check_spelling(sql, subject)
     row = {
         "subject_ref": new_reference(),
         "subject": subject,
@@ -119,6 +119,8 @@ def add_consent(sql: Connection, subject_ref: str, consent: Consent) -> None:
 def rename(sql: Connection, subject_ref: str, new_id: str, revision: int) -> None:
     if subject_row(sql, new_id):
         raise EnrolmentError(f"{new_id} is enrolled already")
+    own = scalar(sql, "SELECT subject FROM subjects WHERE subject_ref = ?", subject_ref)
+    _check_spelling(sql, new_id, own)
     sql.execute(
         "UPDATE subjects SET subject = ?, revision = ?, generation = ? WHERE subject_ref = ?",
         (new_id, revision, tombstones.generation(sql, new_id), subject_ref),

@@ -14,7 +14,8 @@ OF_A_REFERENCE = ""  # the pepper of what is random already
 
 
 def keyed_hash(pepper: str, subject: str) -> str:
-    return hmac.digest(pepper.encode(), subject.encode(), "sha256").hex()
+    """The same whatever the ID's capitals A to Z."""
+    return hmac.digest(pepper.encode(), subject.encode().lower(), "sha256").hex()
 
 
 def bury_id(sql: Connection, pepper: str, subject: Row, spreads: bool) -> None:
