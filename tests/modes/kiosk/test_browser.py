@@ -18,6 +18,7 @@ from playwright.sync_api import expect, sync_playwright
 from ward import PATIENCE_S, PINS, frame, free_port, listens, until
 
 from ridgegate import Gallery
+from ridgegate.hardware.frames import Shot
 from ridgegate.store.keys import create_key, read_key
 
 PASSPHRASE = "four Grey herons & 1"
@@ -257,3 +258,21 @@ def test_warnings_and_a_supervisors_work_show_typed_text_as_text(screen_at, nurs
     screen.at("done", "Erased")
     assert (gallery.subjects(), gallery.retention.days) == ([], 365)
     assert screen.page.title() == "Ridgegate"
+
+
+def test_an_odd_take_shows_on_the_page_and_in_the_record(screen_at, gallery, start):
+    kiosk = start()
+    screen = screen_at(kiosk.port)
+    screen.sign_in("Supervisor")
+    screen.scan("NB-1")
+    screen.at("consent")
+    screen.touch("Mother")
+    screen.at("feet")
+    for foot, take in (0, 0), (0, 1), (2, 0):
+        kiosk.source.put(Shot("a picture", frame(foot, take), chosen=True))
+    screen.at("feet", "Differs")
+    screen.touch("Save")
+    screen.at("saved", "1 held apart")
+    for label in "Next child", "Supervisor", "Held apart", "Open":
+        screen.touch(label)
+    screen.at("supervisor/record", "Held apart", "Reference", "Also enrolled")
