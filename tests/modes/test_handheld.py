@@ -150,6 +150,8 @@ def test_an_elimination_print_is_not_one_of_the_marks(gallery, tmp_path):
     assert (finger.elimination, finger.number, finger.label.exhibit) == (True, None, None)
     assert (mark.number, mark.retake_of, mark.subject) == (1, None, "Tenant (1)")
     assert captures_of_case(gallery, "1") == captures_named(gallery, "1") == [mark]
+    gallery.erase("Tenant (1)", marks="keep")
+    assert [capture.reference for capture in gallery.captures.all()] == [mark.reference]
 
 
 def test_the_finger_after_a_refused_card_is_no_mark_either(gallery, tmp_path):

@@ -232,7 +232,7 @@ class Captures(CaptureKeeper):
         with self._database.writing() as sql:
             matched = None if subject is None else subject_row(sql, subject)
             if subject is not None and matched is None:  # erased since the lookup
-                if row["case_name"] is None:
+                if not is_evidence(row):
                     return Receipt()
                 row |= UNLINKED
             subject_ref = matched["subject_ref"] if matched else None
@@ -253,6 +253,11 @@ UNLINKED = {"subject_ref": None, "decision": None, "score": None, "name": '""'}
 
 def capture_row(sql: Connection, reference: str) -> Row | None:
     return next(select(sql, "SELECT * FROM captures WHERE reference = ?", reference), None)
+
+
+def is_evidence(row: Row) -> bool:
+    """A mark in a named case, which may outlive the subject whom it matched."""
+    return row["case_name"] is not None and _ELIMINATION not in json.loads(row["details"])
 
 
 def frame_of(sql: Connection, row: Row) -> bytes | None:

@@ -9,7 +9,7 @@ from typing import Literal
 
 from ridgegate.errors import StoreError, UsageError
 from ridgegate.store import impressions, subjects, tombstones
-from ridgegate.store.captures import UNLINKED, capture_row, delete_capture
+from ridgegate.store.captures import UNLINKED, capture_row, delete_capture, is_evidence
 from ridgegate.store.custody import Actor, Custody
 from ridgegate.store.database import Database
 from ridgegate.store.disk import locked, store_errors
@@ -57,7 +57,7 @@ class Eraser:
         """Other galleries follow a person's request, but not this site's housekeeping."""
         own, spreads = row["subject_ref"], reason in ("request", "elsewhere")
         captures = list(select(sql, "SELECT * FROM captures WHERE subject_ref = ?", own))
-        evidence = sum(capture["case_name"] is not None for capture in captures)
+        evidence = sum(map(is_evidence, captures))
         if evidence and marks not in ("keep", "erase"):
             raise UsageError(
                 f"{counted(evidence, 'mark')} in a case matched {row['subject']}: "
@@ -65,7 +65,7 @@ class Eraser:
             )
         gone = []
         for capture in captures:
-            if capture["case_name"] is not None and marks == "keep":
+            if is_evidence(capture) and marks == "keep":
                 changes = ", ".join(f"{name} = :{name}" for name in UNLINKED)
                 sql.execute(
                     f"UPDATE captures SET {changes} WHERE serial = :serial", capture | UNLINKED

@@ -13,7 +13,7 @@ from ridgegate.lookup import Candidate, Shortlist
 from ridgegate.ridges.template import Template
 from ridgegate.store import impressions, retention, subjects, tombstones
 from ridgegate.store.bundles import BundlePath, Progress, bundle_kind
-from ridgegate.store.captures import UNLINKED, capture_row, frame_reference
+from ridgegate.store.captures import UNLINKED, capture_row, frame_reference, is_evidence
 from ridgegate.store.corrections import Conflict, Corrections
 from ridgegate.store.gallery import Gallery
 from ridgegate.store.keys import Key
@@ -248,7 +248,7 @@ class _Intake:
             if known := capture_row(sql, reference):
                 self._report.relabelled += self._corrections.follow_label(sql, known, row)
                 return
-            goes_with_subject = row["subject_ref"] in self._kept_out and row["case_name"] is None
+            goes_with_subject = row["subject_ref"] in self._kept_out and not is_evidence(row)
             if goes_with_subject or tombstones.is_buried(sql, reference):
                 self._report.kept_out += 1
                 return
