@@ -247,11 +247,6 @@ class Gallery:
         with self.database.reading() as sql:
             return column(sql, "SELECT subject FROM subjects ORDER BY subject")
 
-    def spellings(self, subject: str) -> list[str]:
-        """The enrolled IDs that differ from this one in their capitals at most."""
-        with self.database.reading() as sql:
-            return subjects.spellings(sql, subject_id(subject))
-
     def subject_of(self, reference: str) -> str | None:
         """Whom a reference in the score log stands for; None once they are erased."""
         with self.database.reading() as sql:

@@ -104,6 +104,11 @@ def test_with_no_majority_among_the_takes_none_is_trusted(nurse, gallery):
     assert feet_of(gallery, "NB-1") == [("right-foot", False), *[("left-foot", True)] * 2]
 
 
+def test_accented_capitals_make_no_second_child(nurse):
+    nurse.enrol("\u00c9-1", [frame(LEFT)])
+    assert nurse.do("scan", id="\u00e9-1") == "child"
+
+
 def test_the_log_says_whom_a_check_confirmed(nurse, gallery, capsys):
     nurse.enrol("NB-1", [frame(LEFT)])
     nurse.do("scan", id="NB-1")

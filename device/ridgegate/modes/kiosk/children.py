@@ -37,5 +37,7 @@ def child_of(gallery: Gallery, subject: str) -> Child:
 def wristband_id(gallery: Gallery, typed: str) -> str:
     """The enrolled spelling if only capitals differ: Caps Lock must not make a second child."""
     subject = subject_id(typed)
-    alike = gallery.spellings(subject)
+    if subject in gallery:
+        return subject
+    alike = [other for other in gallery.subjects() if other.casefold() == subject.casefold()]
     return alike[0] if len(alike) == 1 else subject
