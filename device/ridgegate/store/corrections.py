@@ -35,14 +35,13 @@ class Corrections:
         """Swapped wristbands: each ID is free only once all of them have let go of theirs."""
         with self._gallery.database.writing() as sql:
             moving = [
-                p for p in self._waiting if subjects.subject_row(sql, p[0]["subject"]) == p[0]
+                (known, theirs)
+                for known, theirs in self._waiting
+                if subjects.subject_row(sql, known["subject"]) == known  # unless changed meanwhile
             ]
-            while True:
-                leaving = {known["subject"] for known, _ in moving}
-                if not (stuck := [pair for pair in moving if _holders(sql, pair[1]) - leaving]):
-                    break
-                moving.remove(stuck[0])
-                self._disagree(*stuck[0])
+            while stuck := _first_stuck(sql, moving):
+                moving.remove(stuck)
+                self._disagree(*stuck)
             for known, _ in moving:
                 subjects.rename(sql, known["subject_ref"], known["subject_ref"], known["revision"])
             for known, theirs in moving:
@@ -69,6 +68,12 @@ class Corrections:
     def _disagree(self, known: Row, theirs: Row) -> None:
         reason = f"the same person is {theirs['subject']} there; rename them on the side that errs"
         self._conflicts.append(Conflict(known["subject"], reason))
+
+
+def _first_stuck(sql: Connection, moving: list[tuple[Row, Row]]) -> tuple[Row, Row] | None:
+    """One whose new ID is held by somebody who stays."""
+    leaving = {known["subject"] for known, _ in moving}
+    return next((pair for pair in moving if _holders(sql, pair[1]) - leaving), None)
 
 
 def _holders(sql: Connection, theirs: Row) -> set[str]:

@@ -129,8 +129,8 @@ class Eraser:
                     erased += 1
                 elif capture_row(sql, digest):
                     continue
-                for impression in impressions.list_impressions(sql, "reference = ?", digest):
-                    self._discard(sql, impression)
+                elif found := impressions.list_impressions(sql, "reference = ?", digest):
+                    self._discard(sql, found[0])
                 if tombstones.add(sql, grave):
                     put_setting(sql, _SETTLED, new_reference())
             return erased, [each for each in in_doubt if subjects.subject_row(sql, each)]
